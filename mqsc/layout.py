@@ -3,6 +3,10 @@
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
+
+# What an attribute holds: a word or a string, a number, a flag, or a list.
+Value: TypeAlias = str | int | bool | tuple[str, ...]
 
 _INDENT = "   "
 _LEFT_WIDTH = 37
@@ -21,31 +25,34 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
-def item(keyword: str, value: str | int | bool) -> str:
+def item(keyword: str, value: Value) -> str:
     if isinstance(value, bool):
         return keyword if value else f"NO{keyword}"
-    return f"{keyword}({' ' if value == '' else printable(str(value))})"
+    return f"{keyword}({shown(value) or ' '})"
 
 
-def columns(
-    attributes: Mapping[str, str | int | bool], alone: Collection[str] = ()
-) -> Iterator[str]:
-    """Lay attributes out two to a line. Those named in `alone` take a line each."""
+def shown(value: Value) -> str:
+    """A value as it stands between the parentheses of a display."""
+    return printable(",".join(value) if isinstance(value, tuple) else str(value))
+
+
+def columns(attributes: Mapping[str, Value], alone: Collection[str] = ()) -> Iterator[str]:
+    """Lay attributes out two to a line. Those in `alone` take a line each, or one per member."""
     left: str | None = None
     for keyword, value in attributes.items():
         text = item(keyword, value)
-        if left is not None:
-            if len(text) <= _RIGHT_WIDTH and keyword not in alone:
-                yield left + _GUTTER + text
-                left = None
-                continue
-            yield left
+        if left is not None and len(text) <= _RIGHT_WIDTH and keyword not in alone:
+            yield left + _GUTTER + text
             left = None
-            yield _INDENT + text.ljust(_LEFT_WIDTH)
-        elif len(text) > _LEFT_WIDTH or keyword in alone:
-            yield _INDENT + text.ljust(_LEFT_WIDTH)
-        else:
+        elif left is None and len(text) <= _LEFT_WIDTH and keyword not in alone:
             left = _INDENT + text.ljust(_LEFT_WIDTH)
+        else:
+            if left is not None:
+                yield left
+            left = None
+            stacked = keyword in alone and isinstance(value, tuple)
+            for part in (text.replace(",", "\n     ,") if stacked else text).split("\n"):
+                yield _INDENT + part.ljust(_LEFT_WIDTH)
     if left is not None:
         yield left
 

@@ -2,29 +2,43 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _BLANKS = " \t"
+_MARK = "\ufeff"
 _END_WORDS = frozenset({"END", "EXIT", "QUIT"})
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    """One command's text, and the number of the line on which it began."""
+    """One command's text, and the number of the line on which it began.
+
+    `continuations` has, for each later line, its offset in the text and its number.
+    """
 
     text: str
     line: int
     too_long: bool = False
+    continuations: tuple[tuple[int, int], ...] = field(default=(), compare=False)
 
     @property
     def ends_input(self) -> bool:
         return not self.too_long and self.text.strip(_BLANKS).upper() in _END_WORDS
 
+    def line_at(self, offset: int) -> tuple[int, int, int]:
+        """The number of the line that holds an offset, and where it starts and ends in the text."""
+        start, line = 0, self.line
+        for later, number in self.continuations:
+            if later > offset:
+                return line, start, later
+            start, line = later, number
+        return line, start, len(self.text)
+
 
 class LineJoiner:
     """Takes one line at a time, so that a command can be answered before the next is typed.
 
-    It keeps no more than `max_length + 1` characters of a command: enough to show it is too long.
+    A command that passes `max_length` is given up at once, and the rest of it is dropped.
     """
 
     def __init__(self, max_length: int) -> None:
@@ -34,49 +48,57 @@ class LineJoiner:
 
     def _reset(self) -> None:
         self._parts: list[str] = []
+        self._continuations: list[tuple[int, int]] = []
         self._length = 0
         self._first_line = 0
         self._quoted = False
-        self._too_long = False
+        self._dropping = False
         self._skip_indent = False
 
     def starts_command(self, line: str) -> bool:
         """Would this line, fed next, be the first of a command?"""
-        return not self._first_line and not _is_skipped(line)
+        return not self._first_line and not _is_skipped(line.removeprefix(_MARK))
 
     def feed(self, line: str) -> Statement | None:
         """Take a line without its line end, and return the command that it completes, if any."""
         self._line += 1
+        # Files that are joined with cat bring their byte order marks along.
+        line = line.removeprefix(_MARK)
         if _is_skipped(line):
             return None
-        self._first_line = self._first_line or self._line
-        self._too_long |= len(line) > self._max_length
         text = (line.lstrip(_BLANKS) if self._skip_indent else line).rstrip(_BLANKS)
+        # A '#-----' ruler is an error, but it must not take the next command down with it.
+        mistaken_comment = not self._first_line and text.lstrip(_BLANKS).startswith("#")
+        self._first_line = self._first_line or self._line
         semicolon = self._find_semicolon(text)
-        if semicolon is not None:
-            self._keep(text[:semicolon])
-        elif text.endswith(("+", "-")):
-            self._keep(text[:-1])
-            self._skip_indent = text.endswith("+")
-            return None
-        else:
-            self._keep(text)
-        return self.finish()
+        continues = semicolon is None and text.endswith(("+", "-")) and not mistaken_comment
+        self._skip_indent = text.endswith("+")
+        refused = self._keep(text[:-1] if continues else text[:semicolon], len(line))
+        finished = None if continues else self.finish()
+        return refused or finished
 
     def finish(self) -> Statement | None:
         """Return the command in hand, as at the end of the input."""
-        text, too_long = "".join(self._parts), self._too_long or self._length > self._max_length
-        # The queue manager knows one that is too long by its length, even if blanks made it so.
-        statement = Statement(
-            text.ljust(too_long * (self._max_length + 1)), self._first_line, too_long
-        )
+        text = "".join(self._parts)
+        statement = Statement(text, self._first_line, False, tuple(self._continuations))
         self._reset()
-        return statement if too_long or text.strip(_BLANKS) else None
+        return statement if text.strip(_BLANKS) else None
 
-    def _keep(self, text: str) -> None:
-        if kept := text[: self._max_length + 1 - self._length]:
-            self._parts.append(kept)
-            self._length += len(kept)
+    def _keep(self, text: str, line_length: int) -> Statement | None:
+        """Return the command if this makes it too long."""
+        if self._dropping:
+            return None
+        if max(line_length, self._length + len(text)) > self._max_length:
+            start = "".join((*self._parts, text))[: self._max_length + 1]
+            self._parts, self._dropping = [], True
+            # The queue manager knows it by its length, even if blanks made it so.
+            return Statement(start.ljust(self._max_length + 1), self._first_line, too_long=True)
+        if text:
+            if self._line != self._first_line:
+                self._continuations.append((self._length, self._line))
+            self._parts.append(text)
+            self._length += len(text)
+        return None
 
     def _find_semicolon(self, text: str) -> int | None:
         """Find a `;` outside quotes. A string may have been opened on an earlier line."""
@@ -96,7 +118,7 @@ def _is_skipped(line: str) -> bool:
 
 def split_lines(script: str) -> list[str]:
     """Unlike `str.splitlines`, this leaves alone the rarer breaks, which may stand in a string."""
-    return re.split(r"\r\n?|\n", script.removeprefix("\ufeff"))
+    return re.split(r"\r\n?|\n", script)
 
 
 def statements(lines: Iterable[str], max_length: int) -> Iterator[Statement]:

@@ -6,11 +6,8 @@ from typing import cast
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
-from mqsc.syntax import MqscSyntaxError, Parameter, Value
-
-_CURLY_QUOTES = (
-    "\u2018\u2019\u201c\u201d\x91\x92\x93\x94"  # The last four are Windows', read as Latin-1.
-)
+from mqsc.habits import VARIABLE, stray_habit
+from mqsc.syntax import MqscSyntaxError, Parameter, Span, Value
 
 
 def parse(text: str) -> list[Parameter]:
@@ -29,17 +26,17 @@ class _Builder(Transformer[Token, list[Parameter]]):
 
     def parameter(self, tokens: list[Token]) -> Parameter:
         values = tuple(_value(token) for token in tokens[1:-1])
-        return Parameter(tokens[0].upper(), values, _end(tokens[-1]))
+        return Parameter(tokens[0].upper(), values, _span(tokens[0]))
 
 
 def _value(token: Token) -> Value:
     if token.type == "STRING":
-        return Value(token[1:-1].replace("''", "'"), quoted=True, end=_end(token))
-    return Value(token.upper(), quoted=False, end=_end(token))
+        return Value(token[1:-1].replace("''", "'"), quoted=True, span=_span(token))
+    return Value(token.upper(), quoted=False, span=_span(token))
 
 
-def _end(token: Token) -> int:
-    return token.end_pos or 0
+def _span(token: Token) -> Span:
+    return token.start_pos or 0, token.end_pos or 0
 
 
 @cache
@@ -51,25 +48,30 @@ def _parser() -> Lark:
 def _bad_character(text: str, position: int) -> MqscSyntaxError:
     character = text[position]
     if character == "'":
-        return MqscSyntaxError("this quoted string is never closed", len(text))
-    if character == "#" and not text[:position].strip():
-        cause = "'#' does not start a comment; put '*' in column 1"
-    elif character == '"' or character in _CURLY_QUOTES:
-        cause = f"{character} does not quote a value; use the plain single quote (')"
+        return MqscSyntaxError("this quoted string is never closed", (position, len(text)))
+    variable = VARIABLE.match(text, position)
+    end = variable.end() if variable else position + 1
+    if habit := stray_habit(text[position:end]):
+        cause = habit
+    elif character == "#" and not text[position - 1 : position].strip():
+        cause = "'#' does not start a comment; a comment is a line with '*' in column 1"
+    elif character == '"':
+        cause = "\" does not quote a value; use the single quote (')"
+    elif character == "\0":
+        cause = "a NUL stands here; if the file is UTF-16, save it with a byte order mark"
     elif not character.isprintable():
         cause = f"the invisible character U+{ord(character):04X} stands here; retype this part"
-    elif text.startswith("${", position):
-        cause = "this variable was not expanded; MQSC has no variables of its own"
     else:
         cause = f"the character {character!r} may only stand inside single quotes"
-    return MqscSyntaxError(cause, position + 1)
+    return MqscSyntaxError(cause, (position, end))
 
 
 def _bad_token(text: str, error: UnexpectedToken) -> MqscSyntaxError:
     token = error.token
     inside = "STRING" in error.expected
     if token.type == "$END":
-        return MqscSyntaxError("a ')' is missing" if inside else "the command is empty", len(text))
+        cause = "a ')' is missing" if inside else "the command is empty"
+        return MqscSyntaxError(cause, (len(text), len(text)))
     if token.type == "STRING":
         cause = "a quoted string must stand in parentheses after a keyword"
     elif token.type == "CLOSE":
@@ -82,4 +84,4 @@ def _bad_token(text: str, error: UnexpectedToken) -> MqscSyntaxError:
         cause = "a ')' is missing before this, or the value holds parentheses and needs quotes"
     else:
         cause = "this '(' follows no keyword"
-    return MqscSyntaxError(cause, _end(token))
+    return MqscSyntaxError(cause, _span(token))

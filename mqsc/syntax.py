@@ -1,6 +1,10 @@
 """The syntax tree of one command. It knows the shape of MQSC, and none of its vocabulary."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
+
+# Where a word starts and ends in the text of a command.
+Span: TypeAlias = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,25 +13,29 @@ class Value:
 
     text: str
     quoted: bool
-    end: int
+    span: Span
 
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
-    """`KEYWORD` or `KEYWORD(value ...)`. The verb and the object type have this shape too.
-
-    `end` is the offset just past the parameter in the command's text.
-    """
+    """`KEYWORD` or `KEYWORD(value ...)`. The verb and the object type have this shape too."""
 
     keyword: str
     values: tuple[Value, ...]
-    end: int
+    keyword_span: Span
+
+    @property
+    def value_span(self) -> Span:
+        """That of all its values, or of the keyword if it has none."""
+        if not self.values:
+            return self.keyword_span
+        return self.values[0].span[0], self.values[-1].span[1]
 
 
 class MqscSyntaxError(Exception):
-    """A command that cannot be understood. `end` is the offset just past the offending token."""
+    """A command that cannot be understood, and the word at fault."""
 
-    def __init__(self, explanation: str, end: int) -> None:
+    def __init__(self, explanation: str, span: Span) -> None:
         super().__init__(explanation)
         self.explanation = explanation
-        self.end = end
+        self.span = span

@@ -14,12 +14,13 @@ from qmgr.mqi.properties import Float32, Int8, Int16, Int32
 from qmgr.mqi.reasons import Completion, Reason
 from qmgr.mqi.reports import Feedback, Report
 from qmgr.mqi.requests import SubscriptionInfo
-from qmgr.mqi.responses import Response
+from qmgr.mqi.responses import Change, Response
 from qmgr.mqi.rfh import Rfh2Header, RfhHeader
 from qmgr.version import __version__
 
 __all__ = [
     "FOREVER",
+    "Change",
     "CloseOption",
     "Completion",
     "Connection",

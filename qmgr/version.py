@@ -4,3 +4,4 @@ __version__ = "0.1.0"
 
 MQ_VERSION = (9, 4, 0, 0)
 COMMAND_LEVEL = 940
+INSTALLATION = "Installation1"

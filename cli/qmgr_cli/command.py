@@ -13,8 +13,6 @@ from qmgr.home.location import Location, locate
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.names import is_name
 
-INSTALLATION = "Installation1"
-
 
 class Exit(IntEnum):
     """IBM's exit codes for the control commands."""

@@ -10,7 +10,8 @@ from qmgr.mqi.errors import MQError
 from qmgr.objects.kinds import Value
 from qmgr.objects.manager import QMGR
 from qmgr.store.sqlite import StoreError
-from qmgr_cli.command import INSTALLATION, Exit, Failure, Parser, command, named, port, speaker
+from qmgr.version import INSTALLATION
+from qmgr_cli.command import Exit, Failure, Parser, command, named, port, speaker
 
 _ATTRIBUTE_FLAGS = {
     "-c": "DESCR",

@@ -6,8 +6,8 @@ import sys
 from qmgr.home.location import Location, default_name, locate, manager_names
 from qmgr.home.status import State, status
 from qmgr.mqi.errors import MQError
-from qmgr.version import MQ_VERSION
-from qmgr_cli.command import INSTALLATION, Exit, Parser, bad_name, command
+from qmgr.version import INSTALLATION, MQ_VERSION
+from qmgr_cli.command import Exit, Parser, bad_name, command
 
 _NAME_WIDTH = 58
 _FIELDS = ("status", "default", "standby", "installation")

@@ -4,8 +4,8 @@ import platform
 import sys
 
 from qmgr.home.location import data_folder
-from qmgr.version import COMMAND_LEVEL, MQ_VERSION, __version__
-from qmgr_cli.command import INSTALLATION, Exit, Parser, command
+from qmgr.version import COMMAND_LEVEL, INSTALLATION, MQ_VERSION, __version__
+from qmgr_cli.command import Exit, Parser, command
 
 _LABEL_WIDTH = 13
 

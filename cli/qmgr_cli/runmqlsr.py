@@ -6,9 +6,9 @@ import time
 
 from qmgr.client.link import Link
 from qmgr.home.location import locate
+from qmgr.mqi.endpoints import DEFAULT_PORT
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
-from qmgr.objects.channels import DEFAULT_PORT
 from qmgr.wire import frames
 from qmgr_cli.broker import FAILED, broker_parser
 from qmgr_cli.command import Failure, Parser, command, port

@@ -1,23 +1,24 @@
-"""runmqsc: runs MQSC commands. It only joins lines and prints; the queue manager parses them."""
+"""runmqsc: runs MQSC commands from a script, or in a shell on a terminal."""
 
 import io
+import os
 import sys
-from collections.abc import Iterable
+from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import cast
 
 import qmgr
 from mqsc.decoding import read_lines
-from mqsc.layout import Tally, echo, printable
-from mqsc.lines import LineJoiner, Statement
-from qmgr import MQError, Reason
+from mqsc.layout import Tally, printable
+from qmgr import MQError, MqscResult, Reason
 from qmgr.home.location import default_name
 from qmgr.mqi import limits
+from qmgr_cli import batch
 from qmgr_cli.command import Failure, Parser, command
 
 _SOME_FAILED = 10
 _NOTHING_RUN = 20
-_SYNTAX_ERRORS = (Reason.PARM_SYNTAX_ERROR, Reason.CONNECTION_ID_ERROR)
 _CONNECT_FAILURES = {
     Reason.Q_MGR_NAME_ERROR: "AMQ8118E: MQ queue manager does not exist.",
     Reason.NOT_AUTHORIZED: "AMQ8135E: Not authorized.",
@@ -26,12 +27,18 @@ _CONNECT_FAILURES = {
 
 
 def parser() -> Parser:
-    arguments = Parser("runmqsc", "Run MQSC commands from standard input or a file.", _NOTHING_RUN)
-    arguments.add_argument(
-        "name", metavar="QMgrName", nargs="?", help="by default, the default one"
+    arguments = Parser(
+        "runmqsc", "Run MQSC commands from a script, or in a shell on a terminal.", _NOTHING_RUN
     )
-    arguments.add_argument("-f", dest="file", type=Path, help="read this file")
-    arguments.add_argument("-e", dest="echo", action="store_false", help="do not echo the commands")
+    add = arguments.add_argument
+    add("name", metavar="QMgrName", nargs="?", help="by default, the default one")
+    add("-f", dest="file", type=Path, help="read this file, and not standard input")
+    add("-e", dest="echo", action="store_false", help="do not echo the commands")
+    rehearsal = arguments.add_mutually_exclusive_group().add_argument
+    rehearsal("-v", dest="verify", action="store_true", help="only check keywords and values")
+    rehearsal("--plan", action="store_true", help="only show what the commands would change")
+    add("--json", action="store_true", help="print one JSON object for each command")
+    add("--plain", action="store_true", help="on a terminal, do as in a pipe")
     return arguments
 
 
@@ -39,53 +46,62 @@ def parser() -> Parser:
 def main() -> int:
     arguments = parser().parse_args()
     source = arguments.file.open("rb") if arguments.file else sys.stdin.buffer
-    # Scripts strip the banner by its first word, so that is kept.
-    print(f"5724-H72 compatible MQSC, from qmgr {qmgr.__version__}.")
-    print(f"Starting MQSC for queue manager {printable(arguments.name or default_name() or '')}.")
+    lines = read_lines(cast("io.BufferedReader", source), limits.MQSC_COMMAND_LENGTH)
+    report = _report(arguments)
+    report.begin(printable(arguments.name or default_name() or ""))
     tally = Tally()
-    try:
-        connection = qmgr.connect(arguments.name, application="runmqsc")
-    except MQError as error:
-        notice = _CONNECT_FAILURES.get(error.reason, "AMQ8146E: MQ queue manager not available.")
-        print(notice, "", *tally.summary(), sep="\n", flush=True)
-        raise Failure(_NOTHING_RUN, error.explanation) from None
+    with source:
+        if arguments.verify:
+            report.ready()
+            batch.run(lines, _verify, report, tally)
+        else:
+            connection = _connect(arguments, report)
+            report.ready()
+            try:
+                with connection:
+                    if _is_interactive(arguments):
+                        # The shell's libraries take longer to load than most scripts do to run.
+                        from qmgr_cli.shell import session
 
-    print("\n", flush=True)
-    try:
-        with source, connection:
-            lines = read_lines(cast("io.BufferedReader", source), limits.MQSC_COMMAND_LENGTH)
-            _run(connection, lines, tally, arguments.echo)
-    except MQError as error:
-        print("AMQ8145E: Connection broken.", error.explanation, sep="\n")
-        print(*tally.summary(), sep="\n")
-        return _NOTHING_RUN
-    print(*tally.summary(), sep="\n")
+                        session.run(connection, tally)
+                    else:
+                        batch.run(
+                            lines, partial(connection.command, plan=arguments.plan), report, tally
+                        )
+            except MQError as error:
+                report.broken(error)
+                report.end(tally)
+                return _NOTHING_RUN
+    report.end(tally)
     return _SOME_FAILED if tally.failed or tally.syntax_errors else 0
 
 
-def _run(connection: qmgr.Connection, lines: Iterable[str], tally: Tally, echoing: bool) -> None:
-    joiner = LineJoiner(limits.MQSC_COMMAND_LENGTH)
-    for line in lines:
-        if echoing:
-            print(echo(line, tally.read + 1 if joiner.starts_command(line) else None), flush=True)
-        if statement := joiner.feed(line):
-            if statement.ends_input:
-                return
-            _answer(connection, statement, tally)
-    if (statement := joiner.finish()) and not statement.ends_input:
-        _answer(connection, statement, tally)
+def _report(arguments: Namespace) -> batch.Report:
+    if arguments.json:
+        return batch.JsonReport(planning=arguments.plan)
+    if arguments.verify:
+        return batch.VerifyReport(arguments.echo)
+    return (batch.PlanReport if arguments.plan else batch.ClassicReport)(arguments.echo)
 
 
-def _answer(connection: qmgr.Connection, statement: Statement, tally: Tally) -> None:
-    tally.read += 1
+def _connect(arguments: Namespace, report: batch.Report) -> qmgr.Connection:
     try:
-        result = connection.command(statement.text)
-    except MQError:
-        tally.failed += 1
-        raise
-    for failure in result.failures:
-        if failure.reason in _SYNTAX_ERRORS:
-            tally.syntax_errors += 1
-        else:
-            tally.failed += 1
-    print(result, flush=True)
+        return qmgr.connect(arguments.name, application="runmqsc")
+    except MQError as error:
+        report.refused(
+            _CONNECT_FAILURES.get(error.reason, "AMQ8146E: MQ queue manager not available.")
+        )
+        raise Failure(_NOTHING_RUN, error.explanation) from None
+
+
+def _is_interactive(arguments: Namespace) -> bool:
+    wanted = not (arguments.file or arguments.plan or arguments.json or arguments.plain)
+    capable = sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    return wanted and capable
+
+
+def _verify(text: str) -> MqscResult:
+    from qmgr.objects.verdicts import understand
+
+    verdict = understand(text)
+    return MqscResult(verdict if isinstance(verdict, tuple) else ())

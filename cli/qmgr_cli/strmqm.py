@@ -6,9 +6,8 @@ import sys
 
 from qmgr.home.location import Location, data_folder
 from qmgr.home.status import State, status
-from qmgr.version import __version__
+from qmgr.version import INSTALLATION, __version__
 from qmgr_cli.command import (
-    INSTALLATION,
     Exit,
     Failure,
     Parser,

@@ -1,40 +1,41 @@
 """The commands that change something: DEFINE, ALTER, DELETE and CLEAR."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 
+from msgspec.structs import replace
+
+from qmgr.admin import grants
 from qmgr.admin.services import Services
-from qmgr.channels import endpoints
 from qmgr.engine.definition import Definition
 from qmgr.engine.manager import QueueManager
+from qmgr.engine.subscriptions import check_free
 from qmgr.engine.wildcards import Pattern
-from qmgr.mqi.errors import MQError, NotFound
+from qmgr.mqi.errors import BadParameter, MQError, NotFound
 from qmgr.mqi.reasons import Reason
+from qmgr.objects import validation
 from qmgr.objects.attributes import ObjectType
-from qmgr.objects.channels import CHANNEL, LISTENER
-from qmgr.objects.command import Command
+from qmgr.objects.channels import CHANNEL, CLNTCONN
+from qmgr.objects.command import Command, Verb
 from qmgr.objects.kinds import Value
 from qmgr.objects.manager import QMGR
-from qmgr.objects.queues import QLOCAL
+from qmgr.objects.programs import LISTENER, SERVICE
+from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
+from qmgr.objects.system import STREAM_NAMELIST
 from qmgr.objects.topics import SUB, ZERO_ID
-from qmgr.objects.types import OBJECT_TYPES
-
-_EXCLUSIVE = (("CLUSTER", "CLUSNL"), ("REPOS", "REPOSNL"))
+from qmgr.objects.types import type_of
 
 
 def define(services: Services, command: Command, user: str) -> None:
     manager = services.manager
-    object_type, name = OBJECT_TYPES[command.subject], command.name or ""
+    command = _with_inserts(manager, command)
+    object_type, name = type_of(command.subject, command.attributes), command.name or ""
     registry = manager.registry(object_type)
-    if not name.strip():
-        raise MQError(Reason.ATTR_VALUE_ERROR, "the name is blank")
-    object_type.name_kind.check("the name", name)
-    if object_type.variants and "CHLTYPE" not in command.attributes:
-        raise MQError(Reason.PARM_MISSING, f"a {object_type} needs a CHLTYPE")
-    values = {**_base(manager, object_type, command), **command.attributes}
-    _check(object_type, name, command.attributes, values)
+    values = values_for(manager, command)
+    validation.check_definition(object_type, name, values)
 
     is_subscription = object_type is SUB and name != SUB.template
-    if is_subscription and not values["SUBUSER"]:
+    if is_subscription and not values["SUBUSER"] and "SUBUSER" not in command.attributes:
         values["SUBUSER"] = user
 
     existing = registry.definitions.get(name)
@@ -60,23 +61,30 @@ def define(services: Services, command: Command, user: str) -> None:
             if values["DESTCLAS"] == "PROVIDED":
                 manager.subscriptions.check_destination({**existing.values, **values})
         registry.change(existing, values, force=False)
+    _follow(services, command)
 
 
-def _base(manager: QueueManager, object_type: ObjectType, command: Command) -> dict[str, Value]:
+def values_for(manager: QueueManager, command: Command) -> dict[str, Value]:
+    """The attributes that a DEFINE or an ALTER sets."""
+    base = _base(manager, command) if command.verb is Verb.DEFINE else {}
+    return {**base, **command.attributes}
+
+
+def _base(manager: QueueManager, command: Command) -> dict[str, Value]:
     """What a definition starts from: the object named by LIKE, or else the type's default one."""
-    registry = manager.registry(object_type)
+    object_type = type_of(command.subject, command.attributes)
+    registry, given = manager.registry(object_type), command.attributes
     if like := command.options.get("LIKE"):
         source: Definition | None = registry.find(str(like))
     else:
-        source = registry.definitions.get(object_type.variant(command.attributes).template)
-    variant = command.attributes.get("CHLTYPE")
-    if source and (source.type is not object_type or source.values.get("CHLTYPE") != variant):
+        source = registry.definitions.get(object_type.variant(given).template)
+    which = object_type.variant_keyword
+    if source and (source.type is not object_type or source.changes(given, which)):
         if like:
-            raise MQError(
-                Reason.LIKE_OBJECT_WRONG_TYPE, f"{source} is not a {variant or object_type}"
-            )
+            cause = f"{source} is not a {given.get(which, object_type)}"
+            raise BadParameter(Reason.LIKE_OBJECT_WRONG_TYPE, "LIKE", cause)
         source = None
-    values = source.values if source else object_type.defaults
+    values = source.values if source else object_type.original(given)
     base = {keyword: values[keyword] for keyword in object_type.settable}
     if object_type is SUB:
         # What only identifies the source is not inherited: the new one gets its own.
@@ -88,38 +96,79 @@ def _base(manager: QueueManager, object_type: ObjectType, command: Command) -> d
     return base
 
 
+def _with_inserts(manager: QueueManager, command: Command) -> Command:
+    if not validation.takes_inserts(command):
+        return command
+
+    def value(insert: re.Match[str]) -> str:
+        if insert[1] != "QMNAME":
+            cause = f"{insert[0]} has no value, since {manager.name} is not in a uniform cluster"
+            raise MQError(Reason.CONFIGURATION_ERROR, cause)
+        return manager.name
+
+    attributes = {
+        keyword: validation.CLUSTER_INSERT.sub(value, each) if isinstance(each, str) else each
+        for keyword, each in command.attributes.items()
+    }
+    name = validation.CLUSTER_INSERT.sub(value, command.name or "")
+    expanded = replace(command, name=name, attributes=attributes)
+    validation.check_command(expanded)
+    return expanded
+
+
 def alter(services: Services, command: Command) -> None:
-    manager, given = services.manager, command.attributes
-    definition = find(manager, command)
+    manager = services.manager
+    command = _with_inserts(manager, command)
+    definition, given = find(manager, command), command.attributes
     _check_same_variant(definition, given)
-    _check(definition.type, definition.name, given, {**definition.values, **given})
+    validation.check_foreign(definition.type, given, definition.values)
+    validation.check_definition(definition.type, definition.name, {**definition.values, **given})
     if definition.type is QMGR:
         services.broker.hierarchy.check_parent(str(given.get("PARENT", "")))
         manager.change(given)
-        services.broker.follow_attributes()
     else:
-        manager.registry(definition.type).change(
-            definition, given, bool(command.options.get("FORCE"))
-        )
+        manager.registry(definition.type).change(definition, given, "FORCE" in command.options)
+    _follow(services, command)
+
+
+def _follow(services: Services, command: Command) -> None:
+    if command.subject == QMGR.keyword or command.name == STREAM_NAMELIST:
+        services.broker.follow_attributes()
 
 
 def delete(services: Services, command: Command) -> None:
+    manager, purge = services.manager, bool(command.options.get("PURGE"))
     try:
-        definition = find(services.manager, command)
+        definition = find(manager, command)
     except NotFound:
         if command.options.get("IGNSTATE") == "YES":
             return
         raise
+    check_deletable(services, definition, purge)
     if definition.type is CHANNEL:
         services.channels.forget(definition.name)
-    if definition.type is LISTENER and definition.name in services.listeners.running:
+    manager.registry(definition.type).delete(definition, purge)
+    if command.options.get("AUTHREC") != "NO":
+        grants.forget_object(manager, definition)
+
+
+def check_deletable(services: Services, definition: Definition, purge: bool) -> None:
+    running: dict[ObjectType, Collection[str]] = {
+        LISTENER: services.listeners.running,
+        SERVICE: services.programs.servers,
+    }
+    if definition.name in running.get(definition.type, ()):
         raise MQError(Reason.OBJECT_IN_USE, f"{definition} is running; run STOP {definition}")
-    services.manager.registry(definition.type).delete(
-        definition, bool(command.options.get("PURGE"))
-    )
+    if definition.type is CHANNEL:
+        services.channels.check_deletable(definition.name)
+    elif definition.type is SUB:
+        check_free(services.manager.subscriptions.of(definition))
+    elif definition.type in QUEUE_TYPES:
+        services.manager.queues.check_deletable(definition, purge)
 
 
-def clear(manager: QueueManager, command: Command) -> None:
+def clear(services: Services, command: Command) -> None:
+    manager = services.manager
     if command.subject == "TOPICSTR":
         topic = manager.topics.resolve("", command.name or "")
         manager.retained.clear(Pattern("#" if topic == "*" else topic))
@@ -127,45 +176,28 @@ def clear(manager: QueueManager, command: Command) -> None:
         manager.queues.clear(find(manager, command))
 
 
-def find(manager: QueueManager, command: Command) -> Definition:
+def find(manager: QueueManager, command: Command, name: str | None = None) -> Definition:
     """The one object that a command names."""
-    object_type = OBJECT_TYPES[command.subject]
+    given, name = {**command.options, **command.attributes}, name or command.name
+    object_type = type_of(command.subject, given)
     if object_type is QMGR:
         return manager.core.definition
-    if command.name is None:
-        return manager.subscriptions.find_id(str(command.options["SUBID"]))
-    definition = manager.registry(object_type).find(command.name)
+    if name is None:
+        return manager.subscriptions.find_id(str(given["SUBID"]))
+    registry = manager.registry(object_type)
+    if object_type is CHANNEL and name not in registry.definitions and "CHLTABLE" not in given:
+        client = manager.registry(CLNTCONN).definitions.get(name)
+        if client and command.verb in (Verb.ALTER, Verb.DELETE):
+            return client
+    definition = registry.find(name)
     if definition.type is not object_type:
         raise NotFound(
-            Reason.UNKNOWN_OBJECT_NAME, command.name, f"there is {definition}, but no {object_type}"
+            Reason.UNKNOWN_OBJECT_NAME, name, f"there is {definition}, but no {object_type}"
         )
     return definition
 
 
 def _check_same_variant(definition: Definition, values: Mapping[str, Value]) -> None:
-    if definition.changes(values, "CHLTYPE"):
-        cause = f"{definition} has CHLTYPE({definition.text('CHLTYPE')}), which cannot change"
-        raise MQError(Reason.OBJECT_WRONG_TYPE, cause)
-
-
-def _check(
-    object_type: ObjectType, name: str, given: Mapping[str, Value], result: Mapping[str, Value]
-) -> None:
-    object_type.check(given)
-    variant = object_type.variant(result)
-    if foreign := sorted(variant.lacks & given.keys()):
-        raise MQError(
-            Reason.PARM_CONFLICT, f"CHLTYPE({result['CHLTYPE']}) has no {' or '.join(foreign)}"
-        )
-    if name != variant.template and (
-        missing := [each for each in variant.needs if not result[each]]
-    ):
-        raise MQError(
-            Reason.PARM_MISSING, f"CHLTYPE({result['CHLTYPE']}) needs {' and '.join(missing)}"
-        )
-    if given.get("CONNAME"):
-        endpoints.partners(str(given["CONNAME"]))
-    endpoints.source(str(given.get("LOCLADDR", "")))
-    for one, other in _EXCLUSIVE:
-        if result.get(one) and result.get(other):
-            raise MQError(Reason.PARM_CONFLICT, f"{one} and {other} cannot both be set")
+    for keyword in definition.changes(values, definition.type.variant_keyword):
+        cause = f"{definition} has {keyword}({definition.text(keyword)}), which cannot change"
+        raise BadParameter(Reason.OBJECT_WRONG_TYPE, keyword, cause)

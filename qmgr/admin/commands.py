@@ -1,58 +1,72 @@
 """Runs one typed command, whichever front end made it."""
 
-from qmgr.admin import changes, controls, notices
+from collections.abc import Callable
+
+from qmgr.admin import changes, controls, grants, rules
 from qmgr.admin.display import display
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending, Steps
 from qmgr.broker import deletion
-from qmgr.mqi.errors import MQError
+from qmgr.objects import notices
 from qmgr.objects.command import Command, Verb
-from qmgr.objects.forms import FORMS
+
+# A command is looked up by its verb and subject, and failing that by its verb alone.
+_ACTIONS: dict[tuple[Verb, str], Callable[[Services, Command], None]] = {
+    (Verb.ALTER, ""): changes.alter,
+    (Verb.CLEAR, ""): changes.clear,
+    (Verb.DELETE, ""): changes.delete,
+    (Verb.DELETE, "AUTHREC"): grants.delete_authority,
+    (Verb.DELETE, "POLICY"): controls.delete_policy,
+    (Verb.DELETE, "PUBSUB"): lambda services, command: deletion.delete(services.broker),
+    (Verb.PING, "QMGR"): controls.nothing,
+    (Verb.PURGE, ""): controls.purge_channel,
+    (Verb.REFRESH, ""): controls.nothing,
+    (Verb.REFRESH, "QMGR"): controls.refresh_manager,
+    (Verb.RESET, "CHANNEL"): controls.reset_channel,
+    (Verb.RESET, "CLUSTER"): lambda services, command: services.clusters.remove_member(command),
+    (Verb.RESET, "QMGR"): controls.reset_manager,
+    (Verb.RESOLVE, ""): controls.resolve,
+    (Verb.RESUME, ""): controls.suspend_or_resume,
+    (Verb.SET, "AUTHREC"): grants.set_authority,
+    (Verb.SET, "CHLAUTH"): rules.set_rule,
+    (Verb.SET, "LOG"): controls.no_linear_log,
+    (Verb.SET, "POLICY"): controls.set_policy,
+    (Verb.START, ""): controls.start_or_stop,
+    (Verb.START, "CHINIT"): controls.start_initiator,
+    (Verb.STOP, ""): controls.start_or_stop,
+    (Verb.STOP, "CONN"): controls.stop_connection,
+    (Verb.SUSPEND, ""): controls.suspend_or_resume,
+}
 
 
 def run(services: Services, command: Command, user: str) -> Steps:
-    core = services.manager.core
+    """Run a command that `check_command` has passed. A refusal is raised, as an `MQError`."""
+    journal = services.manager.core.journal
+    # An administrator is never shown what a crash could still undo.
     try:
         for step in _steps(services, command, user):
-            # An administrator is never shown what a crash could still undo.
-            core.journal.depend_on_everything()
+            journal.depend_on_everything()
             yield step
-    except MQError as error:
-        core.journal.depend_on_everything()
-        yield notices.failure(error)
+    finally:
+        journal.depend_on_everything()
 
 
 def _steps(services: Services, command: Command, user: str) -> Steps:
-    if command.verb is Verb.DISPLAY:
+    verb = command.verb
+    if verb is Verb.DISPLAY:
         yield from display(services, command)
         return
-    if services.manager.core.quiescing:
+    # STOP CONN is the way to be rid of a program that a quiesce is waiting for.
+    if services.manager.core.quiescing and command.subject != "CONN":
         raise services.manager.core.quiescing_error()
-    for keyword, value in command.options.items():
-        FORMS[command.verb, command.subject].options[keyword].check(keyword, value)
-    match command.verb, command.subject:
-        case Verb.DEFINE, _:
-            changes.define(services, command, user)
-        case Verb.ALTER, _:
-            changes.alter(services, command)
-        case Verb.DELETE, "PUBSUB":
-            deletion.delete(services.broker)
-        case Verb.DELETE, _:
-            changes.delete(services, command)
-        case Verb.CLEAR, _:
-            changes.clear(services.manager, command)
-        case Verb.START | Verb.STOP, _:
-            controls.start_or_stop(services, command)
-        case Verb.RESET, _:
-            controls.reset(services, command)
-        case Verb.RESOLVE, _:
-            controls.resolve(services, command)
-        case Verb.REFRESH, _:
-            controls.refresh(services, command)
-        case Verb.PING, "CHANNEL":
-            pending = Pending()
-            services.channels.ping(command.name or "", pending.finish)
-            yield pending
-            if pending.error:
-                raise pending.error
+    if verb is Verb.DEFINE:
+        changes.define(services, command, user)
+    elif (verb, command.subject) == (Verb.PING, "CHANNEL"):
+        pending = Pending()
+        services.channels.ping(command.name or "", pending.finish)
+        yield pending
+        if pending.error:
+            raise pending.error
+    else:
+        (_ACTIONS.get((verb, command.subject)) or _ACTIONS[verb, ""])(services, command)
     yield notices.success(command)

@@ -1,70 +1,150 @@
-"""The commands that work a channel, a listener or the broker."""
+"""The commands that work something, and define nothing."""
 
+from qmgr.admin import selection
 from qmgr.admin.services import Services
-from qmgr.mqi.errors import MQError
+from qmgr.channels.channel import Channel
+from qmgr.mqi.errors import MQError, NotFound
+from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
-from qmgr.objects.channels import LISTENER
 from qmgr.objects.command import Command, Verb
+from qmgr.objects.kinds import integer
+from qmgr.objects.programs import LISTENER, SERVICE
+from qmgr.objects.system import CHANNEL_INITIATION_QUEUE
 
 _ALREADY_SO = (
     Reason.CHANNEL_IN_USE,
     Reason.CHANNEL_NOT_ACTIVE,
     Reason.LISTENER_RUNNING,
     Reason.LSTR_STATUS_NOT_FOUND,
+    Reason.SERVICE_RUNNING,
+    Reason.SERVICE_STOPPED,
 )
 
 
+def target(command: Command) -> str:
+    """The name that a command gives, or implies."""
+    implied = LISTENER.template if command.subject == LISTENER.keyword else ""
+    return implied if command.name is None else command.name
+
+
+def nothing(services: Services, command: Command) -> None:
+    """An answer is all that a ping needs. Nothing is cached, so a refresh needs no more."""
+
+
 def start_or_stop(services: Services, command: Command) -> None:
+    work = {"CHANNEL": _channel, "LISTENER": _listener, "SERVICE": _service}[command.subject]
     try:
-        (_listener if command.subject == LISTENER.keyword else _channel)(services, command)
+        work(services, command)
     except MQError as error:
         if error.reason not in _ALREADY_SO or command.options.get("IGNSTATE") != "YES":
             raise
 
 
 def _listener(services: Services, command: Command) -> None:
-    name = command.name or ""
     if command.verb is Verb.START:
-        services.listeners.start(services.manager.registry(LISTENER).find(name))
+        services.listeners.start(services.manager.registry(LISTENER).find(target(command)))
     else:
-        services.listeners.stop(name)
+        services.listeners.stop(target(command))
+
+
+def _service(services: Services, command: Command) -> None:
+    definition = services.manager.registry(SERVICE).find(target(command))
+    (services.programs.start if command.verb is Verb.START else services.programs.stop)(definition)
 
 
 def _channel(services: Services, command: Command) -> None:
-    channel = services.channels.find(command.name or "")
+    channel, options = services.channels.find(target(command)), command.options
     if command.verb is Verb.START:
         channel.start()
         return
-    wanted = command.options.get("STATUS", "STOPPED")
+    quiesce = options.get("MODE", "QUIESCE") == "QUIESCE"
+    if "CONNAME" in options or "QMNAME" in options:
+        _stop_instances(channel, command, quiesce)
+        return
+    wanted = options.get("STATUS", "STOPPED")
     # After strmqm -ns an inactive channel may still be due to resume, and this calls that off.
     if channel.status == wanted and not channel.ledger.record.started:
         raise MQError(Reason.CHANNEL_NOT_ACTIVE, f"{channel.definition} is {wanted} already")
-    channel.stop(
-        quiesce=command.options.get("MODE", "QUIESCE") == "QUIESCE", inactive=wanted == "INACTIVE"
-    )
+    channel.stop(quiesce=quiesce, inactive=wanted == "INACTIVE")
 
 
-def reset(services: Services, command: Command) -> None:
+def _stop_instances(channel: Channel, command: Command, quiesce: bool) -> None:
     options = command.options
-    if command.subject == "CHANNEL":
-        services.channels.find(command.name or "").reset(int(options.get("SEQNUM", 1)))
+    agents = [
+        agent
+        for agent in channel.agents.values()
+        if options.get("QMNAME", agent.partner) == agent.partner
+        and selection.matches(str(options.get("CONNAME", "*")), channel.address_of(agent))
+    ]
+    if not agents:
+        raise MQError(Reason.CHANNEL_NOT_ACTIVE, f"{channel.definition} has no such instance")
+    if channel.calls or options.get("STATUS") == "STOPPED":
+        channel.stop(quiesce=quiesce, inactive=options.get("STATUS") != "STOPPED")
+    else:
+        for agent in agents:
+            agent.stop(quiesce=quiesce)
+
+
+def start_initiator(services: Services, command: Command) -> None:
+    services.channels.start_initiator(str(command.options.get("INITQ") or CHANNEL_INITIATION_QUEUE))
+
+
+def stop_connection(services: Services, command: Command) -> None:
+    if command.name == "*":
+        raise MQError(Reason.CONNECTION_ID_ERROR, "give the digits of one CONN")
+    for connection in selection.connections(services.manager, command):
+        if connection.evict is None:
+            cause = f"it belongs to {connection.caller.service}, which has commands of its own"
+            raise MQError(Reason.CONN_NOT_STOPPED, cause)
+        connection.evict(MQError(Reason.CONNECTION_BROKEN, "an administrator ran STOP CONN"))
         return
-    roles = [role for role in ("PARENT", "CHILD") if role in options]
-    if "TYPE" not in options or len(roles) != 1:
-        raise MQError(Reason.PARM_MISSING, "give TYPE(PUBSUB), and either PARENT or CHILD")
-    services.broker.hierarchy.forget(str(options[roles[0]]), roles[0])
+    raise MQError(Reason.NONE_FOUND, f"no connection has the id {quote(target(command))}")
+
+
+def reset_channel(services: Services, command: Command) -> None:
+    services.channels.find(target(command)).reset(integer(command.options.get("SEQNUM", 1)))
 
 
 def resolve(services: Services, command: Command) -> None:
-    if "ACTION" not in command.options:
-        raise MQError(
-            Reason.PARM_MISSING,
-            "give ACTION(COMMIT) if the partner has the batch, or ACTION(BACKOUT)",
-        )
-    services.channels.find(command.name or "").resolve(commit=command.options["ACTION"] == "COMMIT")
+    services.channels.find(target(command)).resolve(commit=command.options["ACTION"] == "COMMIT")
 
 
-def refresh(services: Services, command: Command) -> None:
-    if "TYPE" not in command.options:
-        raise MQError(Reason.PARM_MISSING, "give TYPE(PROXYSUB)")
+def purge_channel(services: Services, command: Command) -> None:
+    """These channels never run, so they have no clients to forget."""
+    definition = services.channels.find(target(command)).definition
+    if definition.text("CHLTYPE") not in ("AMQP", "MQTT"):
+        raise MQError(Reason.WRONG_CHANNEL_TYPE, f"{definition} is not for AMQP or MQTT")
+
+
+def reset_manager(services: Services, command: Command) -> None:
+    options = command.options
+    if options["TYPE"] == "PUBSUB":
+        role = "PARENT" if options.get("PARENT") else "CHILD"
+        services.broker.hierarchy.forget(str(options[role]), role)
+    elif options["TYPE"] != "STATISTICS":
+        no_linear_log(services, command)
+
+
+def no_linear_log(services: Services, command: Command) -> None:
+    raise MQError(Reason.LOG_TYPE_ERROR, "the log is circular, and has no extents to manage")
+
+
+def refresh_manager(services: Services, command: Command) -> None:
+    if command.options["TYPE"] == "CONFIGEV":
+        cause = "configuration events are not generated; dmpmqcfg writes the configuration"
+        raise MQError(Reason.FUNCTION_NOT_SUPPORTED, cause)
     services.broker.hierarchy.resynchronise()
+
+
+def suspend_or_resume(services: Services, command: Command) -> None:
+    services.clusters.suspend_or_resume(command)
+
+
+def set_policy(services: Services, command: Command) -> None:
+    cause = "messages cannot be signed or encrypted here (SPLCAP is DISABLED), so no policy is kept"
+    raise MQError(Reason.FUNCTION_NOT_SUPPORTED, cause)
+
+
+def delete_policy(services: Services, command: Command) -> None:
+    if command.options.get("IGNSTATE") != "YES":
+        raise NotFound(Reason.POLICY_NOT_FOUND, target(command), "there are no policies")

@@ -1,55 +1,96 @@
 """DISPLAY: filters rows, picks their attributes, and explains an empty result."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from qmgr.admin import network_rows, notices, routes, selection
-from qmgr.admin.rows import SOURCES, Values
+from mqsc.layout import item
+from qmgr.admin import grants, manager_rows, network_rows, routes, rules, selection
+from qmgr.admin.rows import SOURCES, Rows, Values
 from qmgr.admin.services import Services
+from qmgr.engine.definition import Definition
+from qmgr.engine.inquiry import veiled
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import case_hint, quote
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.responses import Response
-from qmgr.objects.attributes import Table
+from qmgr.objects import notices
+from qmgr.objects.attributes import Role, Table
 from qmgr.objects.command import Command
+from qmgr.objects.forms import FORMS
+from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
 from qmgr.objects.types import OBJECT_TYPES
 
-_NETWORK_SOURCES = {
+_CLUSTERABLE = ("QUEUE", "QCLUSTER", "TOPIC", "TCLUSTER", *(each.keyword for each in QUEUE_TYPES))
+_SERVICE_SOURCES: dict[str, Callable[[Services, Command], Rows]] = {
+    **dict.fromkeys(_CLUSTERABLE, manager_rows.queues_or_topics),
+    "APSTATUS": manager_rows.application_status,
+    "AUTHREC": grants.authority_records,
+    "AUTHSERV": grants.authority_service,
+    "CHLAUTH": rules.channel_rules,
     "CHSTATUS": network_rows.channel_status,
+    "CLUSQMGR": manager_rows.cluster_members,
+    "ENTAUTH": grants.entity_authority,
     "LSSTATUS": network_rows.listener_status,
+    "POLICY": lambda services, command: iter(()),
     "PUBSUB": network_rows.pubsub_status,
+    "QMSTATUS": manager_rows.manager_status,
     "ROUTE": routes.route,
+    "SVSTATUS": manager_rows.service_status,
 }
+_ALONE = {"CONN": ("TYPE",), "NAMELIST": ("NAMES",)}
 
 
 def display(services: Services, command: Command) -> Iterator[Response | None]:
     """Yield a response for each object shown, and None for each passed over, to mark time."""
-    heading = notices.success(command)
-    alone = ("TYPE",) if command.subject == "CONN" else ()
-    everything = _shows_everything(command)
-    named = command.shown | {command.where.keyword} if command.where else command.shown
+    manager, subject = services.manager, command.subject
+    selectors, everything = _selectors(command), _shows_everything(command)
+    named = command.shown.union(selectors, [command.where.keyword] if command.where else [])
+
+    def show(table: Table, values: Values) -> Response:
+        attributes = _pick(table, values, named, everything)
+        return replace(
+            notices.success(command), attributes=attributes, alone=_ALONE.get(subject, ())
+        )
+
+    if command.options.get("MATCH") == "RUNCHECK":
+        for each in rules.run_check(services, command):
+            yield (
+                each
+                if isinstance(each, Response)
+                else show(each.type, veiled(each.type, each.values))
+            )
+        return
     candidates = shown = 0
-    manager, source = services.manager, _NETWORK_SOURCES.get(command.subject)
+    source = _SERVICE_SOURCES.get(subject)
     for table, values in (
-        source(services, command) if source else SOURCES[command.subject](manager, command)
+        source(services, command) if source else SOURCES[subject](manager, command)
     ):
-        candidates += 1
-        if selection.passes(command.where, values):
+        selected = selection.is_selected(selectors, values)
+        candidates += selected
+        if selected and selection.passes(command.where, values):
             shown += 1
-            yield replace(heading, attributes=_pick(table, values, named, everything), alone=alone)
+            yield show(table, values)
         else:
             yield None
     if not shown:
         raise _nothing(manager, command, candidates)
 
 
+def _selectors(command: Command) -> Values:
+    options = dict(command.options)
+    if command.subject == "CHANNEL" and "TYPE" in options:
+        options.setdefault("CHLTYPE", options["TYPE"])
+    keywords = FORMS[command.verb, command.subject].selectors
+    return {each: options[each] for each in keywords if options.get(each, "") not in ("", "ALL")}
+
+
 def _shows_everything(command: Command) -> bool:
     if command.options.get("ALL") or command.subject == "ROUTE":
         return True
-    if command.shown or command.subject == "CHSTATUS":
+    if command.shown or command.subject in ("CHSTATUS", "QMSTATUS", "APSTATUS"):
         return False
     if command.subject == "TPSTATUS":
         return not Pattern(command.name or "").wild
@@ -59,9 +100,9 @@ def _shows_everything(command: Command) -> bool:
 def _pick(table: Table, values: Values, named: frozenset[str], everything: bool) -> Values:
     """An extension of ours shows only when it is asked for, or has left its default."""
     return {
-        keyword: values[keyword]
+        keyword: values.get(keyword, "")
         for keyword, attribute in table.attributes.items()
-        if keyword in values
+        if (keyword in values or attribute.role is Role.BLANK)
         and (
             keyword in named
             or (
@@ -73,27 +114,37 @@ def _pick(table: Table, values: Values, named: frozenset[str], everything: bool)
 
 
 def _nothing(manager: QueueManager, command: Command, candidates: int) -> MQError:
-    name = command.name or str(command.options.get("SUBID", manager.name))
+    subject, options = command.subject, command.options
+    name = command.name or str(options.get("SUBID") or options.get("PROFILE") or manager.name)
+    about = FORMS[command.verb, subject].names
+    named = about in ("QUEUE", *OBJECT_TYPES) and subject != "CHLAUTH"
+    known = manager.registry(OBJECT_TYPES.get(about, QLOCAL)).definitions if named else {}
     cause = (
         f"WHERE passes none of the {candidates} found"
         if candidates
-        else _why_none(manager, command, name)
+        else _why_none(manager, command, name, known)
     )
-    match command.subject:
+    match subject:
         case "CONN":
             return MQError(Reason.NONE_FOUND, cause)
         case "CHSTATUS":
-            return MQError(Reason.CHL_STATUS_NOT_FOUND, cause)
+            return MQError(Reason.CHL_STATUS_NOT_FOUND, cause + notices.nearest_name(name, known))
+        case "CHLAUTH":
+            return MQError(Reason.CHLAUTH_NOT_FOUND, cause)
         case "TPSTATUS":
             return NotFound(Reason.TOPIC_STRING_NOT_FOUND, name, cause)
         case "SUB" | "SBSTATUS":
-            return NotFound(Reason.NO_SUBSCRIPTION, name, cause)
-    return NotFound(Reason.UNKNOWN_OBJECT_NAME, name, cause)
+            return NotFound(Reason.NO_SUBSCRIPTION, name, cause, known)
+    return NotFound(Reason.UNKNOWN_OBJECT_NAME, name, cause, known)
 
 
-def _why_none(manager: QueueManager, command: Command, name: str) -> str:
+def _why_none(
+    manager: QueueManager, command: Command, name: str, known: Mapping[str, Definition]
+) -> str:
     subject = command.subject
-    options = "".join(f" {key}({value})" for key, value in command.options.items() if key != "ALL")
+    options = "".join(f" {item(*each)}" for each in command.options.items() if each[0] != "ALL")
+    if command.name is None and subject != "PUBSUB":
+        return f"there is no {subject}{options}"
     cause = f"no {subject}{options} matches {quote(name)}"
     if subject == "TPSTATUS":
         if topic := manager.topics.definitions.get(name):
@@ -103,12 +154,10 @@ def _why_none(manager: QueueManager, command: Command, name: str) -> str:
         return cause + ("; the wildcards here are '#' and '+'" if "*" in name else "")
     if subject == "PUBSUB":
         return f"{manager.name} has no {str(command.options['TYPE']).lower()}"
-    if subject in ("CONN", "SUB", "SBSTATUS"):
-        return cause
-    about = {"CHSTATUS": "CHANNEL", "LSSTATUS": "LISTENER"}.get(subject, subject)
-    known = manager.registry(OBJECT_TYPES.get(about, OBJECT_TYPES["QLOCAL"])).definitions
-    if about != subject and name in known:
+    if name not in known:
+        return cause + case_hint(name, known)
+    if subject in ("CHSTATUS", "LSSTATUS", "SVSTATUS"):
         return f"{known[name]} is not active"
     if subject == "QSTATUS" and name in manager.queues.local:
         return f"{known[name]} has no such handle open"
-    return f"{cause}; there is {known[name]}" if name in known else cause + case_hint(name, known)
+    return f"{cause}; there is {known[name]}"

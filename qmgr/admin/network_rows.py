@@ -16,6 +16,8 @@ from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command
 from qmgr.objects.system import NEIGHBOUR_NEWS_QUEUE
 
+_AS_DEFINED = ("KAINT", "LOCLADDR", "MCAUSER", "MONCHL", "NPMSPEED", "STATCHL")
+
 
 def channel_status(services: Services, command: Command) -> Rows:
     """An inactive channel has no current status, unless it has left a batch in doubt."""
@@ -44,6 +46,9 @@ def _channel(services: Services, channel: Channel, partner: str, saved: bool) ->
     position, trouble = channel.ledger.position(partner), channel.trouble
     in_doubt = len(doubt.entries) if doubt else 0
     values: Values = {
+        **{keyword: definition.values[keyword] for keyword in _AS_DEFINED},
+        "MCASTAT": "NOT RUNNING",
+        "STOPREQ": "NO",
         "CHANNEL": channel.name,
         "CHLTYPE": definition.text("CHLTYPE"),
         "CONNAME": definition.text("CONNAME") if channel.calls else "",
@@ -72,9 +77,12 @@ def _agent(channel: Channel, agent: Agent) -> Values:
     return {
         "STATUS": agent.status,
         "SUBSTATE": "MQGET" if waiting_to_get else "RECEIVE",
-        "CONNAME": channel.definition.text("CONNAME")
-        if channel.calls
-        else agent.conversation.conduit.address,
+        "CONNAME": channel.address_of(agent),
+        "MCASTAT": "RUNNING",
+        "STOPREQ": "YES" if agent.status == "STOPPING" else "NO",
+        "MAXMSGL": agent.max_length,
+        "BUFSRCVD": agent.conversation.frames_received,
+        "BUFSSENT": agent.conversation.frames_sent,
         "BATCHES": agent.batches,
         "BATCHSZ": agent.batch_size,
         "BYTSRCVD": agent.conversation.bytes_received,

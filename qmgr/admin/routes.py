@@ -13,6 +13,7 @@ from qmgr.engine.subscription import Subscription
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.requests import DEFAULT_PUB_LEVEL
 from qmgr.objects.command import Command
+from qmgr.objects.kinds import integer
 from qmgr.objects.network_status import ROUTE
 from qmgr.objects.queues import QMODEL
 
@@ -35,7 +36,7 @@ def _step(depth: int, kind: str, name: str, cause: str = "") -> Values:
 def _guarded(depth: int, steps: Iterator[Values]) -> Iterator[Values]:
     try:
         for step in steps:
-            depth = int(step["DEPTH"]) + 1
+            depth = integer(step["DEPTH"]) + 1
             yield step
     except MQError as error:
         yield _step(

@@ -5,7 +5,6 @@ lists its objects first, and passes over any that have gone by the time that it 
 """
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -22,16 +21,16 @@ from qmgr.engine.unit import Caller
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.options import OpenOption
-from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import ObjectKind
 from qmgr.objects import status
 from qmgr.objects.attributes import Table
+from qmgr.objects.channels import CHANNEL, CLNTCONN
 from qmgr.objects.command import Command
 from qmgr.objects.kinds import Value
 from qmgr.objects.manager import QMGR
 from qmgr.objects.queues import QLOCAL
 from qmgr.objects.topics import SUB, ZERO_ID
-from qmgr.objects.types import OBJECT_TYPES
+from qmgr.objects.types import CATALOGUED, OBJECT_TYPES
 
 Values: TypeAlias = dict[str, Value]
 Rows: TypeAlias = Iterator[tuple[Table, Values]]
@@ -41,26 +40,21 @@ _OBJECT_KINDS = {
     ObjectKind.QUEUE_MANAGER: "QMGR",
     ObjectKind.TOPIC: "TOPIC",
 }
-_CONNECTION_ID = re.compile("([0-9A-F]{32})?([0-9A-F]{16})|[0-9A-F]{1,15}|[*]")
 
 
 def _manager(manager: QueueManager, command: Command) -> Rows:
     yield QMGR, current_values(manager.queues, manager.core.definition)
 
 
-def _definitions(manager: QueueManager, command: Command) -> Rows:
-    subject, options = command.subject, command.options
-    known = manager.registry(OBJECT_TYPES.get(subject, QLOCAL)).definitions
-    wanted = options.get("TYPE", "ALL") if subject == "QUEUE" else subject
-    variant = options.get("CHLTYPE", options.get("TYPE", "ALL")) if subject == "CHANNEL" else "ALL"
-    for name in selection.names(command.name or "", known):
-        definition = known.get(name)
-        if (
-            definition
-            and wanted in ("ALL", definition.type.keyword)
-            and variant in ("ALL", definition.values.get("CHLTYPE"))
-        ):
-            yield definition.type, current_values(manager.queues, definition)
+def definitions(manager: QueueManager, command: Command) -> Rows:
+    subject = command.subject
+    for object_type in (
+        (CHANNEL, CLNTCONN) if subject == "CHANNEL" else (OBJECT_TYPES.get(subject),)
+    ):
+        known = manager.registry(object_type or QLOCAL).definitions
+        for name in selection.names(command.name or "", known):
+            if (definition := known.get(name)) and object_type in (None, definition.type):
+                yield definition.type, current_values(manager.queues, definition)
 
 
 def _subscriptions(manager: QueueManager, command: Command) -> Rows:
@@ -143,6 +137,7 @@ def _topic(manager: QueueManager, node: Node, topic: str) -> Values:
         "TOPICSTR": topic,
         "ADMIN": node.topic.name if node.topic else "",
         "CLUSTER": node.topic.text("CLUSTER") if node.topic else "",
+        "CLROUTE": node.topic.text("CLROUTE") if node.topic else "DIRECT",
         "RETAINED": _yes_no(retained),
         "PUBCOUNT": len(node.publishers),
         "SUBCOUNT": len(manager.topics.subscribers(topic)),
@@ -201,18 +196,10 @@ def _queue_handle(name: str, handle: ObjectHandle) -> Values:
 
 
 def _connections(manager: QueueManager, command: Command) -> Rows:
-    # All 48 digits are taken, so that an ACTCONN can be pasted in as it stands.
-    wanted_id = (command.name or "").upper()
-    if not _CONNECTION_ID.fullmatch(wanted_id):
-        raise MQError(Reason.CONNECTION_ID_ERROR, "give * or the digits of a CONN or an ACTCONN")
     wanted = command.options.get("TYPE", "CONN")
-    for connection in list(manager.connections.values()):
+    for connection in selection.connections(manager, command):
         digits = connection.caller.id.hex().upper()
         identity: Values = {"CONN": digits[32:], "EXTCONN": digits[:32]}
-        if wanted_id != "*" and not digits.endswith(wanted_id.zfill(16)):
-            continue
-        if command.options.get("EXTCONN", digits[:32]) != digits[:32]:
-            continue
         shared = {**identity, **_connection(connection)}
         if wanted != "HANDLE":
             yield status.CONNECTION_STATUS, {**shared, "TYPE": "CONN"}
@@ -231,7 +218,6 @@ def _connection(connection: Connection) -> Values:
         **_program(connection.caller),
         "UOWSTDA": date,
         "UOWSTTI": time,
-        "URTYPE": "QMGR",
         "UOWSTATE": "ACTIVE" if began_at else "NONE",
     }
 
@@ -241,7 +227,7 @@ def _handle(handle: ObjectHandle | SubscriptionHandle) -> Values:
         values: Values = {
             "OBJNAME": handle.name,
             "OBJTYPE": _OBJECT_KINDS[handle.kind],
-            "OPENOPTS": ",".join(f"MQOO_{option.name}" for option in handle.options),
+            "OPENOPTS": tuple(f"MQOO_{option.name}" for option in handle.options),
             "HSTATE": _activity(handle),
         }
         return {**values, "TOPICSTR": handle.topic} if handle.topic else values
@@ -265,6 +251,7 @@ def _program(caller: Caller) -> Values:
         "APPLDESC": caller.service,
         "CHANNEL": caller.channel,
         "CONNAME": caller.address,
+        "URTYPE": "QMGR",
     }
 
 
@@ -283,7 +270,7 @@ def _yes_no(condition: object) -> str:
 
 SOURCES: dict[str, Callable[[QueueManager, Command], Rows]] = {
     "QMGR": _manager,
-    **dict.fromkeys(("QUEUE", *OBJECT_TYPES.keys() - {"QMGR", "SUB"}), _definitions),
+    **dict.fromkeys((each.subject for each in CATALOGUED), definitions),
     "SUB": _subscriptions,
     "SBSTATUS": _subscription_status,
     "TPSTATUS": _topic_status,

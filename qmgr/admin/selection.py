@@ -1,14 +1,19 @@
 """Chooses the objects that a DISPLAY is about: by name, generic name and WHERE."""
 
 import operator
+import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from qmgr.engine.connection import Connection
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.subscription import Subscription
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.reasons import Reason
 from qmgr.objects.command import Command, Filter, Operator
-from qmgr.objects.kinds import Value
+from qmgr.objects.kinds import Value, members
 
+_CONNECTION_ID = re.compile("([0-9A-F]{32})?([0-9A-F]{16})|[0-9A-F]{1,15}|[*]")
 _ORDERINGS: dict[Operator, Callable[[Any, Any], bool]] = {
     Operator.LT: operator.lt,
     Operator.GT: operator.gt,
@@ -31,6 +36,13 @@ def names(pattern: str, known: Mapping[str, object]) -> list[str]:
     return sorted(name for name in known if name.startswith(pattern[:-1]))
 
 
+def is_selected(selectors: Mapping[str, Value], values: Mapping[str, Value]) -> bool:
+    return all(
+        values.get(keyword) and matches(str(wanted), str(values[keyword]))
+        for keyword, wanted in selectors.items()
+    )
+
+
 def passes(where: Filter | None, values: Mapping[str, Value]) -> bool:
     """An object that lacks the attribute drops out, as does a word ranked against a number."""
     if where is None:
@@ -47,6 +59,11 @@ def passes(where: Filter | None, values: Mapping[str, Value]) -> bool:
             return (value == where.value) == (where.operator is Operator.EQ)
         case Operator.LK | Operator.NL:
             return matches(str(where.value), str(value)) == (where.operator is Operator.LK)
+        case Operator.CT | Operator.EX:
+            return (where.value in members(value)) == (where.operator is Operator.CT)
+        case Operator.CTG | Operator.EXG:
+            found = any(matches(str(where.value), each) for each in members(value))
+            return found == (where.operator is Operator.CTG)
     return type(value) is type(where.value) and _ORDERINGS[where.operator](value, where.value)
 
 
@@ -73,3 +90,13 @@ def subscriptions(manager: QueueManager, command: Command) -> list[Subscription]
         if wanted.items() <= each.definition.values.items()
         and not (hide_proxies and each.neighbour)
     ]
+
+
+def connections(manager: QueueManager, command: Command) -> list[Connection]:
+    # All 48 digits are taken, so that an ACTCONN can be pasted in as it stands.
+    wanted = (command.name or "").upper()
+    if not _CONNECTION_ID.fullmatch(wanted):
+        raise MQError(Reason.CONNECTION_ID_ERROR, "give * or the digits of a CONN or an ACTCONN")
+    start, end = str(command.options.get("EXTCONN", "")), "" if wanted == "*" else wanted.zfill(16)
+    digits = ((each.hex().upper(), connection) for each, connection in manager.connections.items())
+    return [each for text, each in digits if text.startswith(start) and text.endswith(end)]

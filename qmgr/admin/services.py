@@ -1,5 +1,8 @@
 """A queue manager together with the services that run around its engine."""
 
+from qmgr.admin.clusters import Clusters
+from qmgr.admin.machine import Machine
+from qmgr.admin.programs import Programs
 from qmgr.broker.service import Broker
 from qmgr.channels.listeners import Listeners
 from qmgr.channels.service import Channels
@@ -8,18 +11,28 @@ from qmgr.wire.transport import Network
 
 
 class Services:
-    def __init__(self, manager: QueueManager, network: Network, owner: str) -> None:
+    def __init__(self, manager: QueueManager, network: Network, machine: Machine) -> None:
         self.manager = manager
-        self.channels = Channels(manager, network, owner)
+        self.machine = machine
+        self.started_at = manager.core.now()
+        self.channels = Channels(manager, network, machine.owner)
         self.listeners = Listeners(manager, network, self.channels.answer)
         self.broker = Broker(manager, network)
+        self.programs = Programs(manager, machine)
+        self.clusters = Clusters(manager)
+        self._automatic = True
 
     def start(self, *, networking: bool = True) -> None:
-        """Without `networking`, no listener or channel starts until it is told to."""
+        """Without `networking`, no listener, channel or service starts until it is told to."""
+        self._automatic = networking
         self.broker.follow_attributes()
         if networking:
             self.listeners.resume()
             self.channels.resume()
+
+    def opened(self) -> None:
+        """Programs can now connect."""
+        self.programs.resume(automatic=self._automatic)
 
     def shut_down(self) -> None:
         self.listeners.shut_down()

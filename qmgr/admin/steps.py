@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.responses import Response
+from qmgr.mqi.responses import Change, Response
 
 
 class Pending:
@@ -27,4 +27,4 @@ class Pending:
 
 
 # None is a step that has nothing to say.
-Steps: TypeAlias = Iterator[Response | Pending | None]
+Steps: TypeAlias = Iterator[Response | Change | Pending | None]

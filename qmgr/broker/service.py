@@ -25,7 +25,9 @@ from qmgr.mqi.requests import ObjectDescriptor, ObjectKind
 from qmgr.mqi.transmission import Address
 from qmgr.objects import system
 from qmgr.objects.defaults import BROKER_QUEUES
+from qmgr.objects.kinds import members
 from qmgr.objects.queues import QLOCAL
+from qmgr.objects.settings import NAMELIST
 from qmgr.wire.transport import Network
 
 _MAY_PASS = (Reason.PUBLICATION_FAILURE, Reason.Q_SPACE_NOT_AVAILABLE)
@@ -50,7 +52,7 @@ class Broker:
         return control.trouble if control else ""
 
     def follow_attributes(self) -> None:
-        """Act on PSMODE and PARENT. Call it after any change to them."""
+        """Act on PSMODE, PARENT and the namelist of streams. Call it after any change to them."""
         self.hierarchy.follow_parent_attribute()
         wanted = self._core.definition.text("PSMODE") == "ENABLED" and not self._shut
         if wanted:
@@ -59,6 +61,17 @@ class Broker:
             self._start()
         elif self.running and not wanted:
             self._stop()
+        if wanted:
+            self._name_listed_streams()
+
+    def _name_listed_streams(self) -> None:
+        namelist = self.manager.catalogues[NAMELIST].definitions.get(system.STREAM_NAMELIST)
+        for name in members(namelist.values["NAMES"]) if namelist else ():
+            try:
+                if name not in system.BROKER_COMMAND_QUEUES:
+                    self.name_stream(name)
+            except MQError as error:
+                self._core.log("AMQ5826W", f"In {namelist}, {error.explanation}.")
 
     def shut_down(self) -> None:
         self._shut = True

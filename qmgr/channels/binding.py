@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from qmgr.channels import endpoints
 from qmgr.channels.conversation import Conversation, Parting, unexpected
 from qmgr.channels.frames import ChannelFrame, Hello, Trouble
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
+from qmgr.mqi import endpoints
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.names import is_name, quote
 from qmgr.wire.codec import PeerError
@@ -25,7 +25,11 @@ _UNENFORCEABLE = ("SSLCIPH", "SSLPEER", "SCYEXIT", "MSGEXIT", "SENDEXIT", "RCVEX
 
 def hello(core: Core, definition: Definition, owner: str, *, ping: bool = False) -> Hello:
     """Introduce a channel, unless it asks for protection that we cannot give it."""
-    unenforced = [keyword for keyword in _UNENFORCEABLE if definition.text(keyword)]
+    if definition.text("CHLTYPE") not in _MAY_CALL or definition.text("TRPTYPE") != "TCP":
+        kind = f"CHLTYPE({definition.text('CHLTYPE')}) TRPTYPE({definition.text('TRPTYPE')})"
+        cause = f"{definition} on {core.name} has {kind}, which carries no messages here"
+        raise Parting("AMQ9547E", cause, retry=False)
+    unenforced = [keyword for keyword in _UNENFORCEABLE if definition.values[keyword]]
     # A sender serves no caller, so there is nobody for its MCAUSER to restrict.
     if definition.text("CHLTYPE") != "SDR" and definition.text("MCAUSER") not in ("", "mqm", owner):
         unenforced.append("MCAUSER")

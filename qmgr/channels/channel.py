@@ -20,6 +20,8 @@ from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 from qmgr.wire.transport import Cancellable, Network
 
+_CALLING = (*SENDING_TYPES, "RQSTR")
+_NOT_CARRIED = {"CLUSSDR": "clusters are", "AMQP": "AMQP is", "MQTT": "MQTT is"}
 _HEALTHY_SECONDS = 10
 _SOONEST_SECONDS = 0.1
 
@@ -55,7 +57,7 @@ class Channel:
 
     @property
     def calls(self) -> bool:
-        return self.definition.text("CHLTYPE") != "RCVR" and bool(self.definition.text("CONNAME"))
+        return self.definition.text("CHLTYPE") in _CALLING and bool(self.definition.text("CONNAME"))
 
     @property
     def status(self) -> str:
@@ -72,6 +74,9 @@ class Channel:
         short, long = self.definition.number("SHORTRTY"), self.definition.number("LONGRTY")
         return max(0, short - self._failures), max(0, long - max(0, self._failures - short))
 
+    def address_of(self, agent: Agent) -> str:
+        return self.definition.text("CONNAME") if self.calls else agent.conversation.conduit.address
+
     def hello(self, *, ping: bool = False) -> Hello:
         return hello(self.manager.core, self.definition, self._owner, ping=ping)
 
@@ -85,9 +90,13 @@ class Channel:
             self.stop(quiesce=False, inactive=True)
         if self.agents or self._call:
             raise MQError(Reason.CHANNEL_IN_USE, f"{self.definition} is {self.status} already")
-        self.ledger.update(stopped=False, started=self.calls)
+        missing = _NOT_CARRIED.get(self.definition.text("CHLTYPE"))
+        self.ledger.update(stopped=bool(missing), started=self.calls)
         self._failures, self.trouble = 0, None
-        if self.calls:
+        if missing:
+            self.trouble = Trouble("AMQ9547E", f"it cannot run, since {missing} not supported")
+            self.log(self.trouble.id, self.trouble.text)
+        elif self.calls:
             self._dial()
 
     def stop(self, *, quiesce: bool, inactive: bool) -> None:

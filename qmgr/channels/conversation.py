@@ -48,7 +48,7 @@ class Conversation:
 
     def __init__(self, journal: Journal, conduit: Conduit, *, calling: bool) -> None:
         self.conduit = conduit
-        self.bytes_sent = self.bytes_received = 0
+        self.bytes_sent = self.bytes_received = self.frames_sent = self.frames_received = 0
         self._journal = journal
         self._reader: FrameReader[ChannelFrame] = FrameReader(_FRAMES, limits.FIRST_FRAME_BYTES)
         self._greeted = calling
@@ -63,6 +63,7 @@ class Conversation:
         if not self._ended:
             data = codec.encode(frame)
             self.bytes_sent += len(data)
+            self.frames_sent += 1
             self._journal.depend_on_everything()
             self.conduit.send(data)
 
@@ -143,9 +144,10 @@ class Conversation:
                 )
             self._greeted = version is not None
             return self._greeted
-        match frame := self._reader.next_frame():
-            case None:
-                return False
+        if (frame := self._reader.next_frame()) is None:
+            return False
+        self.frames_received += 1
+        match frame:
             case frames.Goodbye():
                 self._finish(frame.trouble)
             case frames.Heartbeat():

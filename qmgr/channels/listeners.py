@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from qmgr.engine.definition import Definition
 from qmgr.engine.manager import QueueManager
+from qmgr.mqi.endpoints import DEFAULT_PORT
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
-from qmgr.objects.channels import DEFAULT_PORT, LISTENER
+from qmgr.objects.programs import LISTENER
 from qmgr.wire.transport import Cancellable, Network, Opener
 
 _DEFAULT_BACKLOG = 100

@@ -20,6 +20,7 @@ from qmgr.mqi.options import OpenOption, PutOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import ObjectDescriptor
 from qmgr.mqi.transmission import Address
+from qmgr.objects.kinds import integer
 from qmgr.wire.codec import PeerError
 from qmgr.wire.transport import Cancellable
 
@@ -130,7 +131,7 @@ class Receiver(Agent):
             # Uncommitted messages would only keep the queue full, so we never wait holding any.
             self.status = "PAUSED"
             self._retries += 1
-            seconds = int(self._values["MRTMR"]) / 1000
+            seconds = integer(self._values["MRTMR"]) / 1000
             self._pause = self.conversation.conduit.call_later(
                 seconds, lambda: self._deliver_batch(batch)
             )
@@ -154,7 +155,7 @@ class Receiver(Agent):
                 refuse_command_queue(path)
             self._connection.put(number, message, _PUT, provenance=Provenance(transfer.hops))
         except MQError as refusal:
-            if refusal.reason in _MAY_PASS and self._retries < int(self._values["MRRTY"]):
+            if refusal.reason in _MAY_PASS and self._retries < integer(self._values["MRRTY"]):
                 return False
             staged = self._dispose(message, address, refusal)
             self._connection.caller.unit.add_puts(staged, syncpoint=True)

@@ -22,6 +22,7 @@ from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
 from qmgr.mqi.transmission import Address
+from qmgr.objects.kinds import integer
 from qmgr.wire.codec import PeerError
 from qmgr.wire.transport import Cancellable
 
@@ -38,7 +39,7 @@ class Sender(Agent):
         super().__init__(channel, conversation, ours, theirs)
         self._queue_name = str(self._values["XMITQ"])
         self._byte_limit = min(
-            int(self._values["BATCHLIM"]) * limits.KIB or limits.BATCH_BYTES, limits.BATCH_BYTES
+            integer(self._values["BATCHLIM"]) * limits.KIB or limits.BATCH_BYTES, limits.BATCH_BYTES
         )
         self._proposed: frames.Begin | None = None
         self._batch: list[int] = []
@@ -138,7 +139,7 @@ class Sender(Agent):
     # Batches
 
     def _await_messages(self) -> None:
-        self._set_timer(int(self._values["DISCINT"]), self.conversation.close)
+        self._set_timer(integer(self._values["DISCINT"]), self.conversation.close)
         self._consumer.stir()
 
     def _set_timer(self, seconds: float, action: Callable[[], None] | None) -> None:
@@ -194,7 +195,7 @@ class Sender(Agent):
         if len(self._batch) >= self.batch_size or self._batch_bytes >= self._byte_limit:
             self._end_batch()
         elif len(self._batch) == 1:
-            self._set_timer(int(self._values["BATCHINT"]) / 1000, self._end_batch)
+            self._set_timer(integer(self._values["BATCHINT"]) / 1000, self._end_batch)
             if not self._timer:
                 self._consumer.catch_up()
 
@@ -219,7 +220,7 @@ class Sender(Agent):
             self._connection.back_out()
 
     def caught_up(self) -> None:
-        if not int(self._values["BATCHINT"]):
+        if not integer(self._values["BATCHINT"]):
             self._end_batch()
 
     def refused(self, error: MQError) -> None:

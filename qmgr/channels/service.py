@@ -2,22 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from ipaddress import IPv6Address, ip_address
 
 from qmgr.channels.binding import Answer, Call, check_pair
 from qmgr.channels.channel import Channel
 from qmgr.channels.conversation import Conversation, Parting
 from qmgr.channels.frames import Hello, Trouble
 from qmgr.channels.ledger import ChannelRecord, Ledger
+from qmgr.engine.channel_rules import Approach, Ruling
 from qmgr.engine.connection import Connection
-from qmgr.engine.intake import Intake, Verdict
+from qmgr.engine.definition import Definition
+from qmgr.engine.intake import Intake, Verdict, is_ordinary
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.triggers import TRIGGER_MESSAGE
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.message import ReceivedMessage
 from qmgr.mqi.names import case_hint, quote
 from qmgr.mqi.reasons import Reason
+from qmgr.objects.addresses import parse_address
 from qmgr.objects.channels import CHANNEL
+from qmgr.objects.security import PRIVILEGED
 from qmgr.objects.system import CHANNEL_INITIATION_QUEUE
 from qmgr.wire.transport import Conduit, Network
 
@@ -32,7 +35,7 @@ class Channels:
         self._catalogue = manager.catalogues[CHANNEL]
         self._shelf = manager.core.shelf("channel", ChannelRecord)
         self._channels: dict[str, Channel] = {}
-        self._initiator: Intake | None = None
+        self.initiators: dict[str, Intake] = {}
         self._shut = False
         for name in self._shelf:
             # A damaged definition is left out at recovery, and must not stop the rest.
@@ -43,8 +46,10 @@ class Channels:
         if name not in self._channels:
             try:
                 definition = self._catalogue.find(name)
-            except MQError as error:
-                raise NotFound(Reason.CHANNEL_NOT_FOUND, name, error.explanation) from None
+            except NotFound as error:
+                raise NotFound(
+                    Reason.CHANNEL_NOT_FOUND, name, error.explanation, error.known
+                ) from None
             ledger = Ledger(self._manager, self._shelf, name)
             self._channels[name] = Channel(
                 self._manager, self._network, definition, ledger, self._owner
@@ -66,23 +71,32 @@ class Channels:
         for channel in list(self._channels.values()):
             if channel.ledger.record.started and channel.status == "INACTIVE":
                 channel.start()
-        self._initiator = Intake(
-            self._manager,
-            "the channel initiator",
-            CHANNEL_INITIATION_QUEUE,
-            self._triggered,
-            self._network.call_later,
-        )
+        if self._manager.core.definition.text("SCHINIT") == "QMGR":
+            self._initiate(CHANNEL_INITIATION_QUEUE)
+
+    def start_initiator(self, queue_name: str) -> None:
+        if not is_ordinary(queue := self._manager.queues.find(queue_name)):
+            raise MQError(Reason.OBJECT_WRONG_TYPE, f"{queue} is not an ordinary local queue")
+        self._initiate(queue_name)
+
+    def _initiate(self, queue_name: str) -> None:
+        if queue_name not in self.initiators:
+            self.initiators[queue_name] = Intake(
+                self._manager,
+                "the channel initiator",
+                queue_name,
+                self._triggered,
+                self._network.call_later,
+            )
 
     def shut_down(self) -> None:
         self._shut = True
-        if self._initiator:
-            self._initiator.close()
+        while self.initiators:
+            self.initiators.popitem()[1].close()
         for channel in self._channels.values():
             channel.shut_down()
 
-    def forget(self, name: str) -> None:
-        """Let a channel be deleted, unless it is in use or in doubt."""
+    def check_deletable(self, name: str) -> None:
         channel = self.find(name)
         channel.check_not_running()
         if doubt := channel.ledger.record.doubt:
@@ -91,9 +105,11 @@ class Channels:
                 f"{channel.definition} has a batch in doubt with {doubt.partner};"
                 f" start it, or decide with RESOLVE {channel.definition}",
             )
+
+    def forget(self, name: str) -> None:
+        channel = self._channels.pop(name)
         channel.shut_down()
         channel.ledger.erase()
-        del self._channels[name]
 
     def ping(self, name: str, finish: Callable[[MQError | None], None]) -> None:
         channel = self.find(name)
@@ -154,14 +170,43 @@ class Channels:
             if theirs.manager in (other.ledger.record.partner, other.definition.text("XMITQ")):
                 other.hurry()
 
+    def judge(self, approach: Approach, definition: Definition | None) -> Ruling:
+        user = (definition and definition.text("MCAUSER")) or approach.user or self._owner
+        if self._manager.core.definition.text("CHLAUTH") == "DISABLED":
+            return Ruling(user)
+        return self._manager.channel_rules.judge(approach, user, self._is_privileged)
+
+    def _is_privileged(self, user: str) -> bool:
+        return user in (PRIVILEGED, self._owner)
+
+    def check_admitted(self, approach: Approach, ruling: Ruling) -> None:
+        call = f"channel {quote(approach.channel)} calls from {approach.address}"
+        enabled = self._manager.core.definition.text("CHLAUTH") == "ENABLED"
+        remote = approach.manager and not parse_address(approach.address).is_loopback
+        if ruling.refusal:
+            cause = f"{call}, and is refused by {ruling.refusal}"
+        elif enabled and remote and not ruling.mapping:
+            cause = (
+                f"{call}, which is another machine, and no rule admits it; at the listening end run"
+                f" SET CHLAUTH({quote(approach.channel)}) TYPE(QMGRMAP)"
+                f" QMNAME({quote(approach.manager)}) ADDRESS('{approach.address}') USERSRC(CHANNEL)"
+            )
+        elif ruling.mapping and not self._is_privileged(ruling.user):
+            cause = f"{call}, and {ruling.mapping} gives it a user, which cannot be enforced"
+        else:
+            return
+        raise MQError(Reason.NOT_AUTHORIZED, cause)
+
     def _admit(self, address: str, theirs: Hello) -> Channel:
         own, name = self._manager.core.definition, quote(theirs.channel)
-        if not _is_loopback(address) and own.text("CHLAUTH") == "ENABLED":
-            raise Parting(
-                "AMQ9777E",
-                f"channel {name} calls from {address}, which is another machine, and no rule admits"
-                " it; ALTER QMGR CHLAUTH(DISABLED) at the listening end admits every machine",
-            )
+        approach = Approach(theirs.channel, address, manager=theirs.manager)
+        ruling = self.judge(approach, self._catalogue.definitions.get(theirs.channel))
+        for rule in ruling.warnings:
+            self._manager.core.log("AMQ9787W", f"{rule} would refuse {name} from {address}.")
+        try:
+            self.check_admitted(approach, ruling)
+        except MQError as error:
+            raise Parting("AMQ9777E", error.explanation) from None
         if self._shut or self._manager.core.quiescing:
             raise Parting("AMQ9525E", f"{own.name} is ending")
         if theirs.channel not in self._catalogue.definitions or theirs.channel.startswith(
@@ -193,8 +238,3 @@ class Channels:
             if channel.status == "INACTIVE":
                 channel.start()
         return Verdict.DONE
-
-
-def _is_loopback(address: str) -> bool:
-    parsed = ip_address(address.partition("%")[0])
-    return ((isinstance(parsed, IPv6Address) and parsed.ipv4_mapped) or parsed).is_loopback

@@ -7,6 +7,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import TypeVar, Unpack
 
+from mqsc.layout import Value
 from mqsc.lines import split_lines, statements
 from qmgr.client.arguments import FOREVER, MessageFields, checked, compose, padded_id, tenths
 from qmgr.client.context import Context
@@ -183,7 +184,7 @@ class Connection(Closing):
         )
         return self._link.call(checked(request, Reason.PMO_ERROR), frames.PutDone).receipt
 
-    def inquire(self, *attributes: _Key) -> dict[_Key, str | int | bool | None]:
+    def inquire(self, *attributes: _Key) -> dict[_Key, Value | None]:
         """MQINQ on the queue manager, by MQSC keyword or MQI selector."""
         handle = Handle(self._context, ObjectDescriptor(ObjectKind.QUEUE_MANAGER))
         try:
@@ -205,14 +206,21 @@ class Connection(Closing):
                 raise MqscError(failure.reason, cause, MqscResult(tuple(responses)))
         return MqscResult(tuple(responses))
 
-    def command(self, text: str) -> MqscResult:
-        """Run one MQSC command whose lines have been joined already. A failure is only reported."""
+    def command(self, text: str, *, plan: bool = False) -> MqscResult:
+        """Run one MQSC command whose lines have been joined already. A failure is only reported.
+
+        With `plan`, nothing is changed, and the result says what would be. Each such command
+        sees what the planned ones just before it would have done.
+        """
         link = self._link
         with link:
-            parts = [link.call(frames.Mqsc(link.next_call(), text), frames.Responses)]
+            parts = [link.call(frames.Mqsc(link.next_call(), text, plan), frames.Responses)]
             while parts[-1].more:
                 parts.append(link.reply(parts[0].call, frames.Responses))
-        return MqscResult(tuple(response for part in parts for response in part.responses))
+        return MqscResult(
+            tuple(response for part in parts for response in part.responses),
+            tuple(change for part in parts for change in part.changes),
+        )
 
     # Units of work
 

@@ -2,6 +2,7 @@
 
 from typing import TypeVar
 
+from mqsc.layout import Value
 from qmgr.client.arguments import checked
 from qmgr.client.context import Context
 from qmgr.client.opened import Handle, close_handle
@@ -16,7 +17,7 @@ from qmgr.wire import frames
 _Key = TypeVar("_Key", bound=str | int)
 
 
-def inquire(handle: Handle, selectors: tuple[_Key, ...]) -> dict[_Key, str | int | bool | None]:
+def inquire(handle: Handle, selectors: tuple[_Key, ...]) -> dict[_Key, Value | None]:
     link = handle.link
     request = frames.Inquire(link.next_call(), handle.for_use(OpenOption.INQUIRE), [*selectors])
     values = link.call(checked(request, Reason.SELECTOR_ERROR), frames.Inquired).values
@@ -34,7 +35,7 @@ class Queue(Source, Destination):
     def __repr__(self) -> str:
         return f"<Queue {self.name}>"
 
-    def inquire(self, *attributes: _Key) -> dict[_Key, str | int | bool | None]:
+    def inquire(self, *attributes: _Key) -> dict[_Key, Value | None]:
         """MQINQ, by MQSC keyword or MQI selector. None means that this type of queue lacks it."""
         return inquire(self._handle, attributes)
 
@@ -45,7 +46,7 @@ class Queue(Source, Destination):
             raise MQError(
                 Reason.SELECTOR_NOT_FOR_TYPE, f"{self.name} is not a local queue, so has no depth"
             )
-        return int(depth)
+        return int(str(depth))
 
     def set(self, attributes: dict[_Key, str | int | bool]) -> None:
         """MQSET, such as `queue.set({"PUT": "DISABLED"})`. All are set, or none."""

@@ -1,18 +1,20 @@
 """The results of MQSC commands."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
-from qmgr.mqi.responses import Response
+from qmgr.mqi.responses import Change, Response
 
 
 @dataclass(frozen=True, slots=True)
 class MqscResult:
     responses: tuple[Response, ...]
+    changes: tuple[Change, ...] = ()
 
     @property
-    def objects(self) -> list[dict[str, str | int | bool]]:
+    def objects(self) -> list[dict[str, Any]]:
         """The attributes of each object that was displayed."""
         return [response.attributes for response in self.responses if response.attributes]
 

@@ -20,8 +20,8 @@ from qmgr.home.location import Location, sync_folder, write_whole
 from qmgr.home.status import State
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
-from qmgr.objects.channels import LISTENER
 from qmgr.objects.kinds import Value
+from qmgr.objects.programs import LISTENER
 from qmgr.store.sqlite import SqliteStore, StoreError
 
 
@@ -148,9 +148,9 @@ def _serve(
         services = server.services
         services.broker.follow_attributes()
         if launch.dev:
-            scripts.apply_dev_defaults(services, server.owner)
+            scripts.apply_dev_defaults(services)
         for path in scripts.script_files([*_remembered_scripts(location), *launch.scripts]):
-            await scripts.apply_script(services, path, server.owner)
+            await scripts.apply_script(services, path)
         if launch.port:
             try:
                 services.listeners.start_unnamed("127.0.0.1", launch.port, 0)

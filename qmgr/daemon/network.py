@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from qmgr.daemon.link import Link
 from qmgr.mqi import limits
-from qmgr.wire.transport import Cancellable, Endpoint, Opener
+from qmgr.mqi.endpoints import Endpoint
+from qmgr.wire.transport import Cancellable, Opener
 
 if TYPE_CHECKING:
     from qmgr.daemon.server import Server

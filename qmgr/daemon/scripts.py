@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from mqsc.decoding import read_lines
@@ -11,6 +13,8 @@ from qmgr.admin.mqsc import run_mqsc
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending
 from qmgr.mqi import limits
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.responses import Response
 from qmgr.objects.command import Command, Verb
 
 _DEV_DEAD_LETTERS = "DEV.DEAD.LETTER.QUEUE"
@@ -21,10 +25,11 @@ _DEV_OBJECTS = (
 )
 
 
-def apply_dev_defaults(services: Services, user: str) -> None:
+def apply_dev_defaults(services: Services) -> None:
     """Define the developer's objects. Any that exist already are left as they are."""
     for command in _DEV_OBJECTS:
-        list(commands.run(services, command, user))
+        with suppress(MQError):
+            list(commands.run(services, command, services.machine.owner))
     if not services.manager.core.definition.text("DEADQ"):
         services.manager.change({"DEADQ": _DEV_DEAD_LETTERS})
 
@@ -38,20 +43,21 @@ def script_files(paths: Iterable[Path]) -> Iterator[Path]:
             yield path
 
 
-async def apply_script(services: Services, path: Path, user: str) -> None:
+async def apply_script(services: Services, path: Path) -> None:
     """A command that fails is logged, and the rest still run."""
     log = services.manager.core.log
+    run = partial(commands.run, services, user=services.machine.owner)
     read = failed = 0
     with path.open("rb") as file:
         lines = read_lines(file, limits.MQSC_COMMAND_LENGTH)
         for statement in statements(lines, limits.MQSC_COMMAND_LENGTH):
             read += 1
-            for step in run_mqsc(services, statement.text, user):
+            for step in run_mqsc(statement.text, run):
                 if isinstance(step, Pending):
                     finished = asyncio.Event()
                     step.then(finished.set)
                     await finished.wait()
-                elif step and step.reason:
+                elif isinstance(step, Response) and step.reason:
                     failed += 1
                     log(
                         "AMQ8940E",

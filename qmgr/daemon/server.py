@@ -1,7 +1,6 @@
 """Serves one queue manager on an event loop, until it is told to end or its store fails."""
 
 import asyncio
-import os
 import signal
 import socket
 from collections.abc import Awaitable, Callable
@@ -11,15 +10,15 @@ from qmgr.admin.services import Services
 from qmgr.daemon.error_log import ErrorLog
 from qmgr.daemon.gate import CommitGate, Store
 from qmgr.daemon.link import Link, LocalLink
+from qmgr.daemon.machine import ThisMachine
 from qmgr.daemon.network import TcpNetwork
-from qmgr.daemon.peers import user_name
 from qmgr.engine.manager import QueueManager
 from qmgr.home import status
 from qmgr.home.address import socket_address
 from qmgr.home.location import Location
 from qmgr.home.status import State
+from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.names import fit
 from qmgr.mqi.reasons import Reason
 from qmgr.store.sqlite import StoreError
 from qmgr.version import __version__
@@ -53,8 +52,8 @@ class Server:
         self._failure: BaseException | None = None
         self._finished = asyncio.Event()
         self._deserted = asyncio.Event()
-        self.owner = fit(user_name(os.geteuid()), 12)
-        self.services = Services(manager, TcpNetwork(self), self.owner)
+        self._child_ended = asyncio.Event()
+        self.services = Services(manager, TcpNetwork(self), ThisMachine(location, self._hand_over))
 
     async def serve(
         self,
@@ -103,6 +102,7 @@ class Server:
                 f"MQ queue manager '{self.manager.name}' started using qmgr {__version__}.",
             )
             self._keep_house()
+            self.run(self.services.opened)
             ready()
             await self._finished.wait()
         finally:
@@ -121,6 +121,12 @@ class Server:
         self.wake()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._deserted.wait(), _LINGER_SECONDS)
+        # A restart must not find the old servers still there, if they are quick to go.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(limits.SERVICE_STOP_SECONDS):
+                while any(each.stopping for each in self.services.programs.servers.values()):
+                    self._child_ended.clear()
+                    await self._child_ended.wait()
 
     def wake(self) -> None:
         """Take a turn once the loop has read from every socket that is ready."""
@@ -172,6 +178,8 @@ class Server:
                     "AMQ8156I",
                     f"MQ queue manager '{self.manager.name}' is ending, and {fate} {named}.{hint}",
                 )
+        # First of all, since a quiesce would wait for those that are connected.
+        self.services.programs.shut_down()
         if ending is not Ending.QUIESCE:
             self._finished.set()
         elif grace is not None:
@@ -197,6 +205,12 @@ class Server:
             self.manager.core.journal.take_dependency()
             self.guard(action, *arguments)
             self.wake()
+
+    def _hand_over(self, action: Callable[[], None]) -> None:
+        """From the thread that saw a service's program end."""
+        with suppress(RuntimeError):
+            self.loop.call_soon_threadsafe(self.guard, action)
+            self.loop.call_soon_threadsafe(self._child_ended.set)
 
     def guard(self, action: Callable[..., None], *arguments: object) -> None:
         try:

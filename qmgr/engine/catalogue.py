@@ -1,4 +1,4 @@
-"""Definitions that the engine only keeps: processes, channels and listeners."""
+"""Definitions that the engine only keeps, such as those of processes, channels and rules."""
 
 from collections.abc import Mapping
 
@@ -15,13 +15,14 @@ class Catalogue:
         self._type = object_type
 
     def find(self, name: str) -> Definition:
-        return self._core.find(self.definitions, self._type.keyword.lower(), name)
+        return self._core.find(self.definitions, self._type.subject.lower(), name)
 
     def adopt(self, definition: Definition) -> None:
         self.definitions[definition.name] = definition
 
     def create(self, object_type: ObjectType, name: str, values: Mapping[str, Value]) -> Definition:
-        definition = Definition(object_type, name, {**values, object_type.keyword: name})
+        named = {} if object_type.key else {object_type.name_keyword: name}
+        definition = Definition(object_type, name, {**values, **named})
         self.adopt(definition)
         self._core.revise(definition, {})
         return definition

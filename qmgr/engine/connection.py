@@ -35,6 +35,8 @@ class Connection:
     def __init__(self, manager: QueueManager, caller: Caller) -> None:
         self.caller = caller
         self.handles: dict[int, ObjectHandle | SubscriptionHandle] = {}
+        # Breaks the connection from our side. Whoever holds its socket sets this.
+        self.evict: Callable[[MQError], None] | None = None
         self._manager = manager
         self._core = manager.core
         self._next_handle = count(1).__next__

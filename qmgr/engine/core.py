@@ -44,6 +44,7 @@ class Core:
         first_id: int,
         records: Mapping[str, Mapping[str, str]],
     ) -> None:
+        self.environment = environment
         self.incarnation = environment.incarnation
         self.watchers: list[Callable[[Definition], None]] = []
         self._records = dict(records)
@@ -89,7 +90,7 @@ class Core:
     ) -> Definition:
         if name not in known:
             cause = f"{self.name} has no {what} {quote(name)}{case_hint(name, known)}"
-            raise NotFound(reason, name, cause)
+            raise NotFound(reason, name, cause, known)
         return known[name]
 
     def revise(
@@ -97,7 +98,9 @@ class Core:
     ) -> None:
         """Give a new or changed definition its values and its dates, and save it."""
         date, time = local_moment(self.now(), ":" if definition.type is SUB else ".")
-        definition.values.update(values, ALTDATE=date, ALTTIME=time)
+        definition.values.update(values)
+        if "ALTDATE" in definition.values:
+            definition.values.update(ALTDATE=date, ALTTIME=time)
         if definition.values.get("CRDATE") == "":
             definition.values.update(CRDATE=date, CRTIME=time)
         self.changed(definition)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mqsc.layout import printable
 from qmgr.mqi.names import quote
 from qmgr.objects.attributes import ObjectType
-from qmgr.objects.kinds import Value
+from qmgr.objects.kinds import Value, integer
 
 if TYPE_CHECKING:
     from qmgr.engine.handles import ObjectHandle
@@ -36,14 +37,14 @@ class Definition:
         self.handles: dict[ObjectHandle, None] = {}
 
     def __str__(self) -> str:
-        return f"{self.type.keyword}({quote(self.name)})"
+        return printable(self.name) if self.type.key else f"{self.type.subject}({quote(self.name)})"
 
     def text(self, keyword: str) -> str:
         return str(self.values[keyword])
 
     def number(self, keyword: str) -> int:
         """The value as the MQI gives it, so that a word such as NOLIMIT is a number too."""
-        return int(self.type.attributes[keyword].kind.to_mqi(self.values[keyword]))
+        return integer(self.type.attributes[keyword].kind.to_mqi(self.values[keyword]))
 
     def changes(self, values: Mapping[str, Value], *keywords: str) -> list[str]:
         """Those of `keywords` to which `values` gives a new value."""

@@ -4,7 +4,7 @@ An attribute is named by its MQSC keyword, with its value as MQSC shows it, or b
 selector, with its value as the MQI gives it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from qmgr.engine.definition import Definition
 from qmgr.engine.handles import ObjectHandle
@@ -13,8 +13,10 @@ from qmgr.mqi.errors import MQError
 from qmgr.mqi.names import quote
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
-from qmgr.objects.kinds import Value
+from qmgr.objects.attributes import ObjectType
+from qmgr.objects.kinds import HIDDEN, Value, members
 from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
+from qmgr.objects.settings import NAMELIST
 
 _MOST_SELECTORS = 256
 _SETTABLE = {
@@ -31,16 +33,24 @@ _SETTABLE = {
 
 def current_values(queues: Queues, definition: Definition) -> dict[str, Value]:
     """Every attribute in display order, with the live counters filled in and secrets hidden."""
-    values = dict(definition.values)
+    values = veiled(definition.type, definition.values)
     if definition.type is QLOCAL:
         values["CURDEPTH"] = queues.local[definition.name].depth
         values["IPPROCS"] = sum(handle.inputs for handle in definition.handles)
         values["OPPROCS"] = sum(handle.outputs for handle in definition.handles)
-    for keyword in definition.type.secrets:
-        values[keyword] = "********" if values[keyword] else ""
-    for keyword in definition.type.variant(values).lacks:
-        del values[keyword]
+    elif definition.type is NAMELIST:
+        values["NAMCOUNT"] = len(members(values["NAMES"]))
     return values
+
+
+def veiled(object_type: ObjectType, values: Mapping[str, Value]) -> dict[str, Value]:
+    """Without the attributes that such an object lacks, and with its secrets hidden."""
+    shown = dict(values)
+    for keyword in object_type.secrets:
+        shown[keyword] = HIDDEN if shown[keyword] else ""
+    for keyword in object_type.absent(values):
+        del shown[keyword]
+    return shown
 
 
 def inquire(

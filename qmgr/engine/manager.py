@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Self
 
+from qmgr.engine.authority import Authority
 from qmgr.engine.catalogue import Catalogue
+from qmgr.engine.channel_rules import ChannelRules
 from qmgr.engine.connection import Connection
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
@@ -25,13 +27,14 @@ from qmgr.engine.triggers import Triggers
 from qmgr.engine.unit import Caller, UnitOfWork
 from qmgr.mqi.names import fit
 from qmgr.objects.attributes import ObjectType
-from qmgr.objects.channels import CHANNEL, LISTENER, PROCESS
-from qmgr.objects.defaults import DEFAULT_OBJECTS
-from qmgr.objects.kinds import Value
+from qmgr.objects.defaults import default_objects
+from qmgr.objects.kinds import Value, integer
 from qmgr.objects.manager import CAPABILITIES, QMGR
+from qmgr.objects.programs import PROCESS
 from qmgr.objects.queues import QLOCAL
+from qmgr.objects.security import AUTHREC, CHLAUTH
 from qmgr.objects.topics import SUB, TOPIC
-from qmgr.objects.types import OBJECT_TYPES
+from qmgr.objects.types import CATALOGUED, OBJECT_TYPES
 
 
 class QueueManager:
@@ -45,7 +48,9 @@ class QueueManager:
         self.name = definition.name
         self.core = core = Core(definition, environment, highest_id + 1, records)
         self.queues = Queues(core)
-        self.catalogues = {each: Catalogue(core, each) for each in (CHANNEL, LISTENER, PROCESS)}
+        self.catalogues = {each: Catalogue(core, each) for each in (*CATALOGUED, CHLAUTH, AUTHREC)}
+        self.authority = Authority(core, self.catalogues[AUTHREC].definitions)
+        self.channel_rules = ChannelRules(self.catalogues[CHLAUTH].definitions)
         self.resolver = Resolver(definition, self.queues)
         self.postman = postman = Postman(core, self.resolver)
         core.reporter = Reporter(core, postman)
@@ -65,8 +70,8 @@ class QueueManager:
         manager = cls(
             Definition(QMGR, name, {"QMNAME": name, "QMID": identity}), environment, 0, {}
         )
-        manager.change(values)
-        for object_type, object_name, differences in DEFAULT_OBJECTS:
+        manager.change({"CERTLABL": f"ibmwebspheremq{name.lower()}", **values})
+        for object_type, object_name, differences in default_objects():
             manager.registry(object_type).create(object_type, object_name, differences)
         return manager
 
@@ -79,7 +84,7 @@ class QueueManager:
         own = next(each for each in definitions if each.type is QMGR)
         # These describe the program, and not the one that happened to create the store.
         own.values.update({key: QMGR.defaults[key] for key in CAPABILITIES})
-        keys = (int(each.notes.get("key", 0)) for each in definitions)
+        keys = (integer(each.notes.get("key", 0)) for each in definitions)
         manager = cls(own, environment, max(saved.highest_id, *keys), saved.records)
         # Subscriptions come last, because WILDCARD(BLOCK) is read from the topics as they attach.
         for definition in sorted(definitions, key=lambda each: each.type is SUB):
@@ -128,6 +133,16 @@ class QueueManager:
         return (
             self.topics if object_type is TOPIC else self.catalogues.get(object_type, self.queues)
         )
+
+    def definitions(self) -> list[Definition]:
+        """Our own comes first, and none comes before those that it needs."""
+        keepers = dict.fromkeys(self.registry(each) for each in OBJECT_TYPES.values())
+        named = (each for keeper in keepers for each in keeper.definitions.values())
+        return [self.core.definition, *named]
+
+    def has(self, definition: Definition) -> bool:
+        known = self.registry(definition.type).definitions
+        return definition in (self.core.definition, known.get(definition.name))
 
     def change(self, values: Mapping[str, Value]) -> None:
         self.core.revise(self.core.definition, values)

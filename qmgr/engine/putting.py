@@ -30,7 +30,7 @@ from qmgr.mqi.names import trim
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import NEEDS_REPLY_TO, Feedback
-from qmgr.objects.kinds import LARGEST
+from qmgr.objects.kinds import LARGEST, integer
 from qmgr.objects.queues import QREMOTE
 
 if TYPE_CHECKING:
@@ -170,7 +170,7 @@ def _complete(
         if md.persistence == _AS_DEFAULT:
             md.persistence = 1 if defaults["DEFPSIST"] == "YES" else 0
         if md.priority == PRIORITY_AS_QUEUE_DEFAULT:
-            md.priority = int(defaults["DEFPRTY"])
+            md.priority = integer(defaults["DEFPRTY"])
     if mode.new_msg_id or md.msg_id == NO_ID:
         md.msg_id = core.ids.message()
     if mode.new_correl_id:

@@ -9,7 +9,7 @@ from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import NAME_RULE, case_hint, is_name, quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.attributes import ObjectType
-from qmgr.objects.kinds import Value
+from qmgr.objects.kinds import Value, integer
 from qmgr.objects.queues import QALIAS, QLOCAL, QMODEL, QREMOTE
 
 _LONGEST_DYNAMIC_PREFIX = 32
@@ -32,6 +32,7 @@ class Queues:
                 Reason.UNKNOWN_OBJECT_NAME,
                 name,
                 f"{self._core.name} has no queue {quote(name)}{hint}",
+                self.definitions,
             )
         return definition
 
@@ -41,7 +42,7 @@ class Queues:
         """Bring a new or recovered definition into service."""
         self.definitions[definition.name] = definition
         if definition.type is QLOCAL:
-            key = int(definition.notes.setdefault("key", self._core.next_id()))
+            key = integer(definition.notes.setdefault("key", self._core.next_id()))
             queue = self.local[definition.name] = LocalQueue(self._core, definition, key)
             self._core.triggers.review(queue)
 
@@ -53,13 +54,18 @@ class Queues:
         self._core.revise(definition, {}, save=_is_saved(definition))
         return definition
 
+    def check_change(
+        self, definition: Definition, values: Mapping[str, Value], force: bool
+    ) -> None:
+        if not force and (disruption := self._disruption(definition, values)):
+            raise MQError(
+                Reason.OBJECT_OPEN,
+                f"{definition} is in use, so changing {disruption} needs ALTER with FORCE",
+            )
+
     def change(self, definition: Definition, values: Mapping[str, Value], force: bool) -> None:
+        self.check_change(definition, values, force)
         if disruption := self._disruption(definition, values):
-            if not force:
-                raise MQError(
-                    Reason.OBJECT_OPEN,
-                    f"{definition} is in use, so changing {disruption} needs ALTER with FORCE",
-                )
             for handle in list(definition.handles):
                 handle.spoil(Reason.OBJECT_CHANGED, f"{disruption} of {definition} was changed")
         retrigger = _retriggers(definition, values)
@@ -101,6 +107,10 @@ class Queues:
                     handle.queue.poke_waiters()
 
     def delete(self, definition: Definition, purge: bool) -> None:
+        self.check_deletable(definition, purge)
+        self.remove(definition)
+
+    def check_deletable(self, definition: Definition, purge: bool) -> None:
         self.check_idle(definition)
         queue = self.local.get(definition.name)
         if queue and queue.managed:
@@ -113,7 +123,6 @@ class Queues:
                 Reason.Q_NOT_EMPTY,
                 f"{definition} has CURDEPTH({queue.depth}); add PURGE to discard",
             )
-        self.remove(definition)
 
     def clear(self, definition: Definition) -> None:
         self.check_idle(definition)

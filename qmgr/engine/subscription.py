@@ -8,6 +8,7 @@ from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.message import NO_ID
 from qmgr.mqi.properties import IS_RETAINED, SUB_USER_DATA, TOPIC_STRING
 from qmgr.mqi.transmission import Address
+from qmgr.objects.kinds import integer
 
 _HEADERS = {"COMPAT": 1, "RFH2": 2}
 
@@ -25,7 +26,7 @@ class Subscription:
         self.pattern = Pattern(
             self.topic,
             characters=definition.text("WSCHEMA") == "CHAR",
-            literal=int(definition.notes.get("stem", 0)),
+            literal=integer(definition.notes.get("stem", 0)),
         )
         self.durable = definition.text("DURABLE") == "YES"
         self.managed = definition.text("DESTCLAS") == "MANAGED"
@@ -52,7 +53,7 @@ class Subscription:
         self.keeps_ids = definition.text("KEEPIDS") == "YES"
         # Zeros stand for the publisher's.
         self.correl_id = NO_ID if self.keeps_ids else bytes.fromhex(definition.text("DESTCORL"))
-        self.expires_at = int(definition.notes.get("expires_ms", 0)) / 1000 or NEVER
+        self.expires_at = integer(definition.notes.get("expires_ms", 0)) / 1000 or NEVER
 
     @property
     def stream(self) -> str:
@@ -71,7 +72,7 @@ class Subscription:
         wanted = self.definition.values["PUBPRTY"]
         if wanted == "ASPUB":
             return None
-        return destination.number("DEFPRTY") if wanted == "ASQDEF" else int(wanted)
+        return destination.number("DEFPRTY") if wanted == "ASQDEF" else integer(wanted)
 
     def stamp(self, priority: int | None, retained: bool) -> bytes:
         definition = self.definition

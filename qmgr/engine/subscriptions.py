@@ -15,7 +15,7 @@ from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.attributes import ObjectType
-from qmgr.objects.kinds import Value
+from qmgr.objects.kinds import Value, integer
 from qmgr.objects.topics import SUB, ZERO_ID
 
 _FIXED = {
@@ -221,7 +221,7 @@ class Subscriptions:
     def _set_expiry(self, definition: Definition) -> None:
         tenths = definition.values["EXPIRY"]
         unlimited = tenths == "UNLIMITED"
-        deadline = 0 if unlimited else int(self._core.now() * 1000) + int(tenths) * 100
+        deadline = 0 if unlimited else int(self._core.now() * 1000) + integer(tenths) * 100
         definition.notes["expires_ms"] = deadline
 
     def _watch_expiry(self, subscription: Subscription) -> None:

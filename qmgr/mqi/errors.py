@@ -1,5 +1,7 @@
 """The exception that every refusal travels in."""
 
+from collections.abc import Collection
+
 from qmgr.mqi.reasons import Completion, Reason
 
 
@@ -21,9 +23,23 @@ class NoMessage(MQError):
     """Reason 2033: nothing suitable was on the queue, at once or after the wait."""
 
 
-class NotFound(MQError):
-    """A refusal because nothing has this name. Only the server tells it apart from the others."""
+# Only the server tells the rest apart from an MQError.
 
-    def __init__(self, reason: Reason, name: str, explanation: str) -> None:
+
+class NotFound(MQError):
+    """A refusal because nothing has this name. `known` are the names that there are."""
+
+    def __init__(
+        self, reason: Reason, name: str, explanation: str, known: Collection[str] = ()
+    ) -> None:
         super().__init__(reason, explanation)
         self.name = name
+        self.known = known
+
+
+class BadParameter(MQError):
+    """A refusal that one keyword of an admin command is to blame for."""
+
+    def __init__(self, reason: Reason, keyword: str, explanation: str) -> None:
+        super().__init__(reason, explanation)
+        self.keyword = keyword

@@ -1,7 +1,7 @@
 """The rules for object names, and help with the commonest mistake in them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from mqsc.layout import printable
 from qmgr.mqi import limits
@@ -10,6 +10,7 @@ NAME_RULE = f"1 to {limits.NAME_LENGTH} characters from A-Z a-z 0-9 . / _ %"
 NAME_PATTERN = rf"^[A-Za-z0-9./_%]{{1,{limits.NAME_LENGTH}}}\Z"
 _NAME = re.compile(NAME_PATTERN)
 _LONGEST_QUOTATION = 120
+_MOST_COMPARED = 200
 
 
 def is_name(text: str) -> bool:
@@ -30,7 +31,12 @@ def quote(text: str) -> str:
     """Show a user's text in an explanation: quoted as in MQSC, short, and on one line."""
     if len(text) > _LONGEST_QUOTATION:
         text = text[:_LONGEST_QUOTATION] + "..."
-    return "'" + printable(text).replace("'", "''") + "'"
+    return printable(literal(text))
+
+
+def literal(text: str) -> str:
+    """Text as an MQSC string."""
+    return "'" + text.replace("'", "''") + "'"
 
 
 def case_hint(name: str, known: Iterable[str]) -> str:
@@ -43,3 +49,22 @@ def case_hint(name: str, known: Iterable[str]) -> str:
         f"; {quote(twin)} exists and differs only in case"
         " (MQSC folds unquoted names to upper case, and the MQI does not)"
     )
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    """The known word that was most likely meant, or nothing. The cost is bounded."""
+    from difflib import get_close_matches
+
+    word = word[: limits.NAME_LENGTH].upper()
+    likely = {each[: limits.NAME_LENGTH].upper(): each for each in known}
+    # A slip leaves the start or the end as it was, so look among those that share the most of it.
+    for size in range(1, len(word)):
+        if len(likely) <= _MOST_COMPARED:
+            break
+        start, end = word[:size], word[-size:]
+        fewer = {key: likely[key] for key in likely if key.startswith(start) or key.endswith(end)}
+        if not fewer:
+            break
+        likely = fewer
+    found = get_close_matches(word, list(likely)[:_MOST_COMPARED], n=1, cutoff=0.7)
+    return likely[found[0]] if found else ""

@@ -1,27 +1,52 @@
 """What an admin command answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from msgspec import Struct
 
-from mqsc.layout import columns
+from mqsc.layout import Value, columns, item, printable
 from qmgr.mqi.reasons import Reason
 
 
 class Response(Struct, array_like=True, frozen=True):
     """One message of an answer: an object's attributes, a success, or a refusal and its cause.
 
-    `alone` names the attributes that take a whole line in the classic layout.
+    `alone` names the attributes that take a whole line in the classic layout. `span` is where
+    the word at fault starts and ends in the text of the command.
     """
 
     id: str
     text: str
     reason: Reason = Reason.NONE
     details: tuple[str, ...] = ()
-    attributes: dict[str, str | int | bool] = {}
+    attributes: dict[str, Value] = {}
     alone: tuple[str, ...] = ()
+    cause: str = ""
+    span: tuple[int, int] | None = None
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, pointer: Iterable[str] = ()) -> Iterator[str]:
+        """The classic layout. Any lines of `pointer` go before the cause."""
         yield f"{self.id}: {self.text}"
         yield from self.details
+        if self.cause:
+            yield from (*pointer, self.cause)
+        if self.reason is Reason.PARM_SYNTAX_ERROR:
+            yield ""
         yield from columns(self.attributes, self.alone)
+
+
+class Change(Struct, frozen=True):
+    """One thing that a planned command would do. `before` and `after` hold only what differs."""
+
+    action: Literal["create", "change", "delete", "run"]
+    target: str
+    before: dict[str, Value] = {}
+    after: dict[str, Value] = {}
+    note: str = ""
+
+    def lines(self) -> Iterator[str]:
+        yield printable(f"Would {self.action} {self.target}{self.note and ': '}{self.note}")
+        for keyword in self.before | self.after:
+            sides = (side for side in (self.before, self.after) if keyword in side)
+            yield "   " + " -> ".join(item(keyword, side[keyword]) for side in sides)

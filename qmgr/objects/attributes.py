@@ -3,11 +3,12 @@
 One table for each object type feeds validation, DISPLAY, MQINQ, MQSET and the manual.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 
 from msgspec import Struct
 
+from mqsc.layout import item
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.kinds import DATE, TIME, Kind, Secret, Text, Value
@@ -17,6 +18,7 @@ class Role(Enum):
     ACTS = "acts"
     STORED = "stored only"
     READ_ONLY = "read-only"
+    BLANK = "always blank"
 
 
 class Attribute(Struct, frozen=True):
@@ -30,6 +32,12 @@ class Attribute(Struct, frozen=True):
     role: Role = Role.ACTS
     extension: bool = False
 
+    def write(self, value: Value) -> str:
+        """The parameter that gives it this value."""
+        if isinstance(value, bool):
+            return item(self.keyword, value)
+        return f"{self.keyword}({self.kind.write(value)})"
+
 
 def stored(keyword: str, selector: int, kind: Kind, default: Value, summary: str) -> Attribute:
     """An attribute that is kept and displayed, and has no effect."""
@@ -38,6 +46,11 @@ def stored(keyword: str, selector: int, kind: Kind, default: Value, summary: str
 
 def read_only(keyword: str, selector: int, kind: Kind, default: Value, summary: str) -> Attribute:
     return Attribute(keyword, selector, kind, default, summary, Role.READ_ONLY)
+
+
+def option(keyword: str, kind: Kind, summary: str) -> Attribute:
+    """A parameter that steers a command, and is not kept."""
+    return Attribute(keyword, 0, kind, "", summary)
 
 
 class Table:
@@ -57,28 +70,42 @@ class Table:
 
 
 class Variant(Struct, frozen=True):
-    """A type of channel: its default object, the attributes that it lacks, and those it needs."""
+    """One type of channel, say: its default object, and how its attributes differ."""
 
     template: str
-    lacks: frozenset[str]
-    needs: tuple[str, ...]
+    lacks: frozenset[str] = frozenset()
+    needs: tuple[str, ...] = ()
+    defaults: Mapping[str, Value] = {}
 
 
 class ObjectType(Table):
-    """A type of object that has a definition. `template` names the one that DEFINE starts from."""
+    """A type of object that has a definition. `template` names the one that DEFINE starts from.
+
+    `subject` is its keyword in commands. A record has no name of its own: the attributes in `key`
+    tell it from the others. `unused` gives the attributes that others' values make meaningless.
+    """
 
     def __init__(
         self,
         keyword: str,
         attributes: Iterable[Attribute],
-        identifying: int,
+        identifying: int | tuple[str, ...],
         template: str = "",
+        *,
+        variant_keyword: str = "",
         variants: Mapping[str, Variant] | None = None,
+        subject: str = "",
+        key: tuple[str, ...] = (),
+        unused: Callable[[Mapping[str, Value]], Iterable[str]] = lambda values: (),
     ) -> None:
         super().__init__(keyword, attributes, identifying)
         self.template = template
+        self.variant_keyword = variant_keyword
         self.variants = variants or {}
-        self.name_kind = self.attributes["SUB" if keyword == "SUB" else self.identifying[0]].kind
+        self.subject = subject or keyword
+        self.key = key
+        self._unused = unused
+        self.name_keyword = "SUB" if keyword == "SUB" else self.identifying[0]
         rows = self.attributes.values()
         self._by_selector = {each.selector: each for each in rows if each.selector}
         self.secrets = tuple(each.keyword for each in rows if isinstance(each.kind, Secret))
@@ -87,9 +114,15 @@ class ObjectType(Table):
 
     def variant(self, values: Mapping[str, Value]) -> Variant:
         """A type that has no variants is its own only one."""
-        return self.variants.get(str(values.get("CHLTYPE"))) or Variant(
-            self.template, frozenset(), ()
-        )
+        return self.variants.get(str(values.get(self.variant_keyword))) or Variant(self.template)
+
+    def absent(self, values: Mapping[str, Value]) -> frozenset[str]:
+        """The attributes that an object with these values does not have."""
+        return self.variant(values).lacks.union(self._unused(values))
+
+    def original(self, values: Mapping[str, Value]) -> dict[str, Value]:
+        """The defaults of the variant that has these values, as on a new queue manager."""
+        return {**self.defaults, **self.variant(values).defaults}
 
     def check(self, values: Mapping[str, Value]) -> None:
         for keyword, value in values.items():
@@ -97,11 +130,24 @@ class ObjectType(Table):
                 raise MQError(Reason.ATTR_VALUE_ERROR, f"a {self} has no attribute {keyword}")
             self.attributes[keyword].kind.check(keyword, value)
 
+    def record_name(self, values: Mapping[str, Value]) -> str:
+        """A record is stored, and spoken of, as the MQSC that picks it out."""
+        rows = (self.attributes[keyword] for keyword in self.key if values.get(keyword))
+        return " ".join(row.write(values[row.keyword]) for row in rows)
+
     def find(self, key: str | int) -> Attribute | None:
         """Look an attribute up by its MQSC keyword or its MQI selector."""
         return (
             self.attributes.get(key.upper()) if isinstance(key, str) else self._by_selector.get(key)
         )
+
+
+def variant_of(
+    rows: Iterable[Attribute], template: str, has: str, needs: str = "", **defaults: Value
+) -> Variant:
+    """The variant that has only the attributes named, of those in `rows`."""
+    lacks = frozenset(row.keyword for row in rows) - {*has.split(), "ALTDATE", "ALTTIME"}
+    return Variant(template, lacks, tuple(needs.split()), defaults)
 
 
 ALTERED = (

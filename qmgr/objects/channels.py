@@ -1,44 +1,64 @@
-"""The attribute tables of channels, listeners and processes."""
+"""The attribute table of channels, and which attributes each type of channel has."""
 
 from qmgr.mqi import limits
-from qmgr.objects.attributes import ALTERED, Attribute, ObjectType, Variant, read_only, stored
+from qmgr.objects.attributes import (
+    ALTERED,
+    Attribute,
+    ObjectType,
+    Variant,
+    read_only,
+    stored,
+    variant_of,
+)
+from qmgr.objects.distinguished import DISTINGUISHED_NAME
 from qmgr.objects.kinds import (
     COUNT,
+    MODEL_NAME,
     MONITOR_LEVEL,
     NAME,
+    NAMELIST_NAME,
+    PRIORITY,
+    QUEUE_NAME,
+    TOPIC_NAME,
     YES_NO,
     Choice,
     Integer,
     ObjectName,
     Secret,
+    Several,
     Text,
+    Value,
 )
 
-DEFAULT_PORT = 1414
+CHANNEL_NAME_LENGTH = 20
 
+_TYPES = Choice(
+    SDR=1, SVR=2, RCVR=3, RQSTR=4, CLNTCONN=6, SVRCONN=7, CLUSRCVR=8, CLUSSDR=9, MQTT=10, AMQP=11
+)
 _SECONDS = Integer(0, 999_999)
 _PROPERTIES = Choice(COMPAT=0, NONE=1, ALL=2)
 _COMPRESSION = Choice(NONE=0, RLE=1, ZLIBFAST=2, ZLIBHIGH=4, LZ4FAST=16, LZ4HIGH=32, ANY=0xFFFFFFF)
-_TRANSPORT = Attribute("TRPTYPE", 1501, Choice(TCP=2), "TCP", "Transport.")
+_RECONNECTION = Choice(NO=0, YES=1, QMGR=2, DISABLED=3)
+_PROTOCOLS = Several(Choice(MQTTV311=4, MQTTV3=1, HTTP=2), 3)
+_MOST_EXITS = 32
 
 
-def _exit(prefix: str, name: int, data: int) -> tuple[Attribute, Attribute]:
+def _exit(prefix: str, name: int, data: int, *, several: bool = True) -> tuple[Attribute, ...]:
+    kind, blank = (Several(Text(999), _MOST_EXITS), ()) if several else (Text(128), "")
+    summary = "An exit. If it is set, the channel refuses to run."
     return (
-        stored(f"{prefix}DATA", data, Text(999), "", f"Data for {prefix}EXIT."),
-        Attribute(
-            f"{prefix}EXIT",
-            name,
-            Text(999),
-            "",
-            "An exit. If it is set, the channel refuses to run.",
-        ),
+        stored(f"{prefix}DATA", data, kind, blank, f"Data for {prefix}EXIT."),
+        Attribute(f"{prefix}EXIT", name, kind, blank, summary),
     )
 
 
 _CHANNEL = (
-    read_only("CHANNEL", 3501, ObjectName(20), "", "Name of the channel, the same at both ends."),
-    Attribute("CHLTYPE", 1511, Choice(SDR=1, SVR=2, RCVR=3, RQSTR=4), "SDR", "Type of channel."),
+    read_only("CHANNEL", 3501, ObjectName(CHANNEL_NAME_LENGTH), "", "Name, the same at both ends."),
+    Attribute("CHLTYPE", 1511, _TYPES, "SDR", "Type of channel."),
+    stored("AFFINITY", 1621, Choice(PREFERRED=1, NONE=0), "PREFERRED", "Sticking to one server."),
     *ALTERED,
+    stored("AMQPKA", 1644, Integer(0, 99_999, AUTO=-1), "AUTO", "AMQP keepalive, in milliseconds."),
+    stored("BACKLOG", 1602, COUNT, 4096, "MQTT connections that may wait to be accepted."),
     stored("BATCHHB", 1567, _SECONDS, 0, "Milliseconds of silence before a batch is checked."),
     Attribute("BATCHINT", 1564, COUNT, 0, "Milliseconds for which a batch waits to fill."),
     Attribute(
@@ -52,10 +72,17 @@ _CHANNEL = (
         "Most messages in a batch: the lower of the two ends'.",
     ),
     stored("CERTLABL", 2121, Text(64), "", "Label of the TLS certificate."),
-    stored("COMPHDR", 1575, Choice(NONE=0, SYSTEM=8), "NONE", "Header compression."),
-    stored("COMPMSG", 1576, _COMPRESSION, "NONE", "Message compression."),
+    stored("CLNTWGHT", 1620, Integer(0, 99), 0, "Weight among a client's channels."),
+    stored("CLUSNL", 2030, NAMELIST_NAME, "", "Namelist of the channel's clusters."),
+    stored("CLUSTER", 2029, NAME, "", "Cluster that the channel belongs to."),
+    stored("CLWLPRTY", 1578, PRIORITY, 0, "Priority in cluster workload balancing."),
+    stored("CLWLRANK", 1577, PRIORITY, 0, "Rank in cluster workload balancing."),
+    stored("CLWLWGHT", 1579, Integer(1, 99), 50, "Weight in cluster workload balancing."),
+    stored("COMPHDR", 1575, Several(Choice(NONE=0, SYSTEM=8), 2), ("NONE",), "Header compression."),
+    stored("COMPMSG", 1576, Several(_COMPRESSION, 16), ("NONE",), "Message compression."),
     Attribute("CONNAME", 3506, Text(264), "", "host(port) of the partner, or several with commas."),
     stored("CONVERT", 1515, YES_NO, "NO", "Whether the sender converts data."),
+    stored("DEFRECON", 1640, _RECONNECTION, "NO", "Whether clients reconnect by default."),
     Attribute("DESCR", 3502, Text(64), "", "Description."),
     Attribute(
         "DISCINT", 1503, _SECONDS, 6000, "Idle seconds before it goes inactive; 0 for never."
@@ -63,10 +90,13 @@ _CHANNEL = (
     Attribute(
         "HBINT", 1563, _SECONDS, 300, "Seconds between heartbeats: the higher of the two ends'."
     ),
+    stored("JAASCFG", 3563, Text(1024), "", "JAAS configuration for MQTT clients."),
     stored("KAINT", 1566, Integer(0, 99_999, AUTO=-1), "AUTO", "TCP keepalive interval."),
     Attribute("LOCLADDR", 3520, Text(48), "", "Address to call from, as host or host(port)."),
     Attribute("LONGRTY", 1507, COUNT, COUNT.high, "Retries once SHORTRTY is spent."),
     Attribute("LONGTMR", 1506, COUNT, 1200, "Seconds between those."),
+    stored("MAXINST", 1618, COUNT, COUNT.high, "Most connections at once."),
+    stored("MAXINSTC", 1619, COUNT, COUNT.high, "Most connections at once from one address."),
     Attribute(
         "MAXMSGL",
         1510,
@@ -85,10 +115,11 @@ _CHANNEL = (
     ),
     stored("MODENAME", 3503, Text(8), "", "LU 6.2 mode."),
     stored("MONCHL", 122, MONITOR_LEVEL, "QMGR", "Channel monitoring."),
-    *_exit("MR", 3534, 3535),
+    *_exit("MR", 3534, 3535, several=False),
     Attribute("MRRTY", 1544, COUNT, 10, "Retries of a put to a queue that is full or inhibited."),
     Attribute("MRTMR", 1545, COUNT, 1000, "Milliseconds between those."),
     *_exit("MSG", 3509, 3514),
+    stored("NETPRTY", 1565, PRIORITY, 0, "Priority among routes to one cluster member."),
     Attribute(
         "NPMSPEED",
         1562,
@@ -97,29 +128,47 @@ _CHANNEL = (
         "FAST drops a non-persistent message that can go nowhere.",
     ),
     stored("PASSWORD", 3518, Secret(12), "", "LU 6.2 password."),
+    stored("PORT", 1522, Integer(1, 65_535), 5672, "Port for AMQP or MQTT clients."),
     stored("PROPCTL", 190, _PROPERTIES, "COMPAT", "Properties always travel, whatever this says."),
+    stored("PROTOCOL", 1643, _PROTOCOLS, ("MQTTV311", "MQTTV3", "HTTP"), "MQTT protocols."),
     Attribute("PUTAUT", 1508, Choice(DEF=1, CTX=2), "DEF", "With CTX, the channel refuses to run."),
+    stored("QMNAME", 2015, Text(48), "", "Queue manager that a client asks for."),
     *_exit("RCV", 3511, 3516),
     read_only(
         "RESETSEQ", 1623, Integer(NO=0), "NO", "Sequence number that RESET CHANNEL asked for."
     ),
-    *_exit("SCY", 3508, 3513),
+    *_exit("SCY", 3508, 3513, several=False),
     *_exit("SEND", 3510, 3515),
     stored("SEQWRAP", 1509, Integer(100), COUNT.high, "Sequence numbers here do not wrap."),
+    stored("SHARECNV", 1615, COUNT, 10, "Conversations that may share one socket."),
     Attribute("SHORTRTY", 1505, COUNT, 10, "Retries of a failed connection, at first."),
     Attribute("SHORTTMR", 1504, COUNT, 60, "Seconds between those."),
     stored(
-        "SSLCAUTH", 1568, Choice(REQUIRED=0, OPTIONAL=1), "REQUIRED", "TLS client authentication."
+        "SSLCAUTH",
+        1568,
+        Choice(REQUIRED=0, OPTIONAL=1, NEVER=2),
+        "REQUIRED",
+        "TLS client authentication.",
     ),
     Attribute(
-        "SSLCIPH", 3544, Text(32), "", "TLS cipher. If it is set, the channel refuses to run."
+        "SSLCIPH", 3544, Text(64), "", "TLS cipher. If it is set, the channel refuses to run."
     ),
+    stored("SSLKEYP", 3565, Secret(1024), "", "Password of SSLKEYR."),
+    stored("SSLKEYR", 2049, Text(256), "", "Key repository for MQTT clients."),
     Attribute(
-        "SSLPEER", 3545, Text(1024), "", "TLS peer. If it is set, the channel refuses to run."
+        "SSLPEER",
+        3545,
+        DISTINGUISHED_NAME,
+        "",
+        "TLS peer. If it is set, the channel refuses to run.",
     ),
     stored("STATCHL", 129, MONITOR_LEVEL, "QMGR", "Channel statistics."),
+    stored("TMPMODEL", 3572, MODEL_NAME, "SYSTEM.DEFAULT.MODEL.QUEUE", "AMQP's temporary queues."),
+    stored("TMPQPRFX", 3573, Text(32), "AMQP.*", "Start of their names."),
     stored("TPNAME", 3504, Text(64), "", "LU 6.2 program."),
-    _TRANSPORT,
+    stored("TPROOT", 3571, TOPIC_NAME, "SYSTEM.BASE.TOPIC", "Root of AMQP clients' topics."),
+    Attribute("TRPTYPE", 1501, Choice(TCP=2, LU62=1), "TCP", "With LU62, it refuses to run."),
+    stored("USECLTID", 1629, YES_NO, "NO", "Whether a client's id is its user."),
     Attribute(
         "USEDLQ",
         234,
@@ -128,69 +177,65 @@ _CHANNEL = (
         "Whether a message that cannot go on is dead-lettered.",
     ),
     stored("USERID", 3517, Text(12), "", "LU 6.2 user."),
-    Attribute("XMITQ", 3505, NAME, "", "Transmission queue that it sends from."),
+    Attribute("XMITQ", 3505, QUEUE_NAME, "", "Transmission queue that it sends from."),
 )
 
-_SENDING = (
-    "BATCHHB BATCHINT BATCHLIM CONVERT DISCINT LONGRTY LONGTMR PROPCTL SHORTRTY SHORTTMR XMITQ"
+_EVERY = "CHANNEL CHLTYPE DESCR SSLCIPH"
+_NATIVE = (
+    f"{_EVERY} COMPHDR COMPMSG HBINT KAINT MAXMSGL RCVDATA RCVEXIT SCYDATA SCYEXIT SENDDATA"
+    " SENDEXIT SSLPEER TRPTYPE"
 )
+_MESSAGE = (
+    f"{_NATIVE} BATCHSZ MCAUSER MONCHL MSGDATA MSGEXIT NPMSPEED RESETSEQ SEQWRAP STATCHL USEDLQ"
+)
+_SENDING = "BATCHHB BATCHINT BATCHLIM CONVERT DISCINT LONGRTY LONGTMR PROPCTL SHORTRTY SHORTTMR"
 _RECEIVING = "MRDATA MREXIT MRRTY MRTMR PUTAUT"
-_CALLING = "CONNAME LOCLADDR MCANAME MCATYPE MODENAME PASSWORD TPNAME USERID"
+_ANSWERING = "CERTLABL SSLCAUTH"
+_ADDRESSED = "CONNAME LOCLADDR MODENAME TPNAME"
+_CALLING = f"{_ADDRESSED} MCANAME MCATYPE PASSWORD USERID"
+_CLUSTERED = f"{_MESSAGE} {_SENDING} CLUSNL CLUSTER CLWLPRTY CLWLRANK CLWLWGHT"
+_FOREIGN = f"{_EVERY} LOCLADDR MCAUSER PORT SSLCAUTH USECLTID"
 
 
-def _variant(template: str, lacks: str, needs: str = "") -> Variant:
-    return Variant(f"SYSTEM.DEF.{template}", frozenset(lacks.split()), tuple(needs.split()))
+def _variant(template: str, has: str, needs: str = "", **defaults: Value) -> Variant:
+    return variant_of(_CHANNEL, template and f"SYSTEM.DEF.{template}", has, needs, **defaults)
 
 
-CHANNEL = ObjectType(
-    "CHANNEL",
-    _CHANNEL,
-    identifying=2,
-    variants={
-        "SDR": _variant("SENDER", f"{_RECEIVING} SSLCAUTH", needs="CONNAME XMITQ"),
-        "SVR": _variant("SERVER", _RECEIVING, needs="XMITQ"),
-        "RCVR": _variant("RECEIVER", f"{_SENDING} {_CALLING}"),
-        "RQSTR": _variant("REQUESTER", _SENDING, needs="CONNAME"),
-    },
-)
-
-LISTENER = ObjectType(
-    "LISTENER",
-    (
-        read_only("LISTENER", 3554, NAME, "", "Name of the listener."),
-        Attribute(
-            "CONTROL",
-            1601,
-            Choice(QMGR=0, STARTONLY=1, MANUAL=2),
-            "MANUAL",
-            "Unless MANUAL, it starts with the queue manager.",
-        ),
-        _TRANSPORT,
-        Attribute("PORT", 1522, Integer(0, 65_535), 0, f"TCP port; 0 for {DEFAULT_PORT}."),
-        Attribute("IPADDR", 3552, Text(264), "", "Address to listen on; blank for all."),
-        Attribute(
-            "BACKLOG", 1602, COUNT, 0, "Connections that may wait to be accepted; 0 for 100."
-        ),
-        Attribute("DESCR", 3555, Text(64), "", "Description."),
-        *ALTERED,
+_VARIANTS = {
+    "SDR": _variant("SENDER", f"{_MESSAGE} {_SENDING} {_CALLING} CERTLABL XMITQ", "CONNAME XMITQ"),
+    "SVR": _variant("SERVER", f"{_MESSAGE} {_SENDING} {_CALLING} {_ANSWERING} XMITQ", "XMITQ"),
+    "RCVR": _variant("RECEIVER", f"{_MESSAGE} {_RECEIVING} {_ANSWERING}"),
+    "RQSTR": _variant("REQUESTER", f"{_MESSAGE} {_RECEIVING} {_CALLING} {_ANSWERING}", "CONNAME"),
+    "SVRCONN": _variant(
+        "SVRCONN",
+        f"{_NATIVE} {_ANSWERING} DISCINT MAXINST MAXINSTC MCAUSER MONCHL SHARECNV",
+        DISCINT=0,
     ),
-    identifying=1,
-    template="SYSTEM.DEFAULT.LISTENER.TCP",
-)
-
-PROCESS = ObjectType(
-    "PROCESS",
-    (
-        read_only("PROCESS", 2012, NAME, "", "Name of the process definition."),
-        Attribute(
-            "APPLTYPE", 1, Integer(65_536, UNIX=6, DEF=6), "UNIX", "For the trigger message."
-        ),
-        Attribute("APPLICID", 2001, Text(256), "", "Program to start, for the trigger message."),
-        Attribute("ENVRDATA", 2007, Text(128), "", "For the trigger message."),
-        Attribute("USERDATA", 2021, Text(128), "", "For the trigger message."),
-        Attribute("DESCR", 2011, Text(64), "", "Description."),
-        *ALTERED,
+    "CLNTCONN": _variant(
+        "CLNTCONN",
+        f"{_NATIVE} {_ADDRESSED} AFFINITY CERTLABL CLNTWGHT DEFRECON PASSWORD QMNAME SHARECNV"
+        " USERID",
+        "CONNAME",
     ),
-    identifying=1,
-    template="SYSTEM.DEFAULT.PROCESS",
-)
+    "CLUSSDR": _variant("CLUSSDR", f"{_CLUSTERED} {_CALLING}", "CONNAME", MCATYPE="THREAD"),
+    "CLUSRCVR": _variant(
+        "CLUSRCVR",
+        f"{_CLUSTERED} {_ADDRESSED} {_RECEIVING} {_ANSWERING} MCANAME MCATYPE NETPRTY",
+        MCATYPE="THREAD",
+    ),
+    "AMQP": _variant(
+        "AMQP", f"{_FOREIGN} AMQPKA CERTLABL MAXINST MAXMSGL SSLPEER TMPMODEL TMPQPRFX TPROOT"
+    ),
+    "MQTT": _variant("", f"{_FOREIGN} BACKLOG JAASCFG PROTOCOL SSLKEYP SSLKEYR TRPTYPE", PORT=1883),
+}
+
+
+def _channel_type(keyword: str) -> ObjectType:
+    return ObjectType(
+        keyword, _CHANNEL, 2, variant_keyword="CHLTYPE", variants=_VARIANTS, subject="CHANNEL"
+    )
+
+
+CHANNEL = _channel_type("CHANNEL")
+# A client's end of a channel has the name of the server's end, so these are kept apart.
+CLNTCONN = _channel_type("CLNTCONN")

@@ -9,17 +9,28 @@ from qmgr.objects.kinds import Value
 
 
 class Verb(StrEnum):
-    ALTER = "ALTER"
-    CLEAR = "CLEAR"
-    DEFINE = "DEFINE"
-    DELETE = "DELETE"
-    DISPLAY = "DISPLAY"
-    PING = "PING"
-    REFRESH = "REFRESH"
-    RESET = "RESET"
-    RESOLVE = "RESOLVE"
-    START = "START"
-    STOP = "STOP"
+    summary: str
+
+    def __new__(cls, word: str, summary: str = "") -> "Verb":
+        verb = str.__new__(cls, word)
+        verb._value_, verb.summary = word, summary
+        return verb
+
+    ALTER = "ALTER", "Change some attributes of an object."
+    CLEAR = "CLEAR", "Discard messages or retained publications."
+    DEFINE = "DEFINE", "Create or replace an object."
+    DELETE = "DELETE", "Remove an object."
+    DISPLAY = "DISPLAY", "Show objects or their status."
+    PING = "PING", "Check that something answers."
+    PURGE = "PURGE", "Discard the state of a channel's clients."
+    REFRESH = "REFRESH", "Read or announce something afresh."
+    RESET = "RESET", "Set a sequence number, or forget a neighbour."
+    RESOLVE = "RESOLVE", "Settle a batch that is in doubt."
+    RESUME = "RESUME", "Take part in a cluster again."
+    SET = "SET", "Add, change or remove a security record."
+    START = "START", "Start a channel, listener or service."
+    STOP = "STOP", "Stop a channel, listener, service or connection."
+    SUSPEND = "SUSPEND", "Step back from a cluster."
 
 
 class Operator(StrEnum):
@@ -31,6 +42,10 @@ class Operator(StrEnum):
     GE = "GE"
     LK = "LK"
     NL = "NL"
+    CT = "CT"
+    EX = "EX"
+    CTG = "CTG"
+    EXG = "EXG"
 
 
 class Filter(Struct, frozen=True):

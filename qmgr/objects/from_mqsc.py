@@ -1,31 +1,29 @@
 """Turns the text of an MQSC command into a typed command. It needs no queue manager."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
+from collections.abc import Collection
 
 from mqsc.parser import parse
-from mqsc.syntax import MqscSyntaxError, Parameter
+from mqsc.syntax import MqscSyntaxError, Parameter, Span
+from mqsc.syntax import Value as Word
+from qmgr.mqi.errors import BadParameter, MQError, NotFound
+from qmgr.mqi.names import nearest
 from qmgr.objects.attributes import Attribute, Role
 from qmgr.objects.command import Command, Filter, Operator, Verb
-from qmgr.objects.forms import (
-    ATTRIBUTE_SYNONYMS,
-    FORMS,
-    SUBJECT_SYNONYMS,
-    VERB_SYNONYMS,
-    Form,
-    Naming,
-)
-from qmgr.objects.kinds import FLAG, Choice, Integer, Kind, Secret, Text, Value
+from qmgr.objects.form import Form, Naming
+from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
+from qmgr.objects.kinds import FLAG, Choice, Integer, Kind, Secret, Several, Text, Value, members
 
 _LONGEST_KEYWORD = 40
-_NO_OPPOSITE = frozenset({"ALL", "CURRENT", "FORCE", "SAVED"})
+_OPTIONS_WITH_OPPOSITES = ("PURGE", "REPLACE")
+_REPEATABLE = ("RECIP", "SIGNER")
+_Z_OS_ONLY = ("CFSTRUCT", "CHLDISP", "CMDSCOPE", "DEFCDISP", "INDXTYPE", "QSGDISP", "STGCLASS")
 
 
 class UsageError(MqscSyntaxError):
     """A syntax error in a command whose verb and object type were understood."""
 
     def __init__(self, error: MqscSyntaxError, form: Form) -> None:
-        super().__init__(error.explanation, error.end)
+        super().__init__(error.explanation, error.span)
         self.form = form
 
 
@@ -38,31 +36,57 @@ def read_command(text: str) -> Command:
         raise UsageError(error, form) from None
 
 
+def culprit(text: str, error: MQError) -> Span:
+    """Find the word that a refusal is about, in a command that has been read. Or else its name."""
+    _, subject, *parameters = parse(text)
+    for each in (subject, *parameters):
+        if isinstance(error, NotFound) and error.name in (value.text for value in each.values):
+            return each.value_span
+        if (
+            isinstance(error, BadParameter)
+            and each is not subject
+            and _keyword(each) == error.keyword
+        ):
+            return each.value_span
+    return subject.value_span
+
+
+def _keyword(parameter: Parameter) -> str:
+    return ATTRIBUTE_SYNONYMS.get(parameter.keyword, parameter.keyword)
+
+
 def _find_form(first: Parameter, second: Parameter | None) -> Form:
-    word = VERB_SYNONYMS.get(first.keyword, first.keyword)
+    word, span = VERB_SYNONYMS.get(first.keyword, first.keyword), first.keyword_span
     if word.startswith("*"):
-        raise MqscSyntaxError("a comment needs its '*' in column 1", first.end)
+        raise MqscSyntaxError("a comment needs its '*' in column 1", span)
     if word not in Verb.__members__:
         if first.values:
-            raise MqscSyntaxError(
-                "this is not a command; does the line before lack a '+'?", first.end
-            )
-        raise _unknown(first, "a command that this queue manager knows", Verb)
+            raise MqscSyntaxError("this is not a command; does the line before lack a '+'?", span)
+        raise _unknown(word, span, "a command that this queue manager knows", Verb.__members__)
     verb = Verb(word)
     if first.values or second is None:
-        raise MqscSyntaxError(f"{verb} must be followed by an object type", first.end)
+        raise MqscSyntaxError(f"{verb} must be followed by an object type", span)
     form = FORMS.get((verb, SUBJECT_SYNONYMS.get(second.keyword, second.keyword)))
     if form is None:
         subjects = [subject for other, subject in FORMS if other is verb]
-        raise _unknown(second, f"something that this queue manager can {verb}", subjects)
+        what = f"something that this queue manager can {verb}"
+        raise _unknown(second.keyword, second.keyword_span, what, subjects)
     return form
 
 
-def _unknown(parameter: Parameter, what: str, known: Iterable[str]) -> MqscSyntaxError:
-    word = parameter.keyword[:_LONGEST_KEYWORD]
-    nearest = get_close_matches(word, list(known), n=1, cutoff=0.7)
-    hint = f"; did you mean {nearest[0]}?" if nearest else ""
-    return MqscSyntaxError(f"{word} is not {what}{hint}", parameter.end)
+def _unknown(word: str, span: Span, what: str, known: Collection[str]) -> MqscSyntaxError:
+    if word.startswith("*"):
+        return MqscSyntaxError("a comment needs a line of its own, with '*' in column 1", span)
+    if word in _Z_OS_ONLY:
+        return MqscSyntaxError(f"{word} is for z/OS only; remove it", span)
+    if word in Verb.__members__ and word not in known:
+        return MqscSyntaxError(f"{word} is not {what}; has the line before a stray '+'?", span)
+    return MqscSyntaxError(f"{word[:_LONGEST_KEYWORD]} is not {what}{_hint(word, known)}", span)
+
+
+def _hint(word: str, known: Collection[str]) -> str:
+    meant = nearest(word, known)
+    return f"; did you mean {meant}?" if meant else ""
 
 
 class _Reader:
@@ -92,7 +116,7 @@ class _Reader:
         wanted = form.naming is not Naming.NONE and "SUBID" not in self._options
         if wanted and len(subject.values) == 1:
             return subject.values[0].text
-        if not wanted and not subject.values:
+        if not subject.values and (not wanted or form.naming is Naming.OPTIONAL):
             return None
         if wanted:
             cause = f"{form.subject} needs one name in parentheses; quote a name that holds blanks"
@@ -100,95 +124,111 @@ class _Reader:
             cause = f"{form.subject} takes no name"
         else:
             cause = "give a name or a SUBID, and not both"
-        raise MqscSyntaxError(cause, subject.end)
+        raise MqscSyntaxError(cause, subject.value_span)
 
     def _take(self, parameter: Parameter) -> None:
-        form = self._form
-        keyword = ATTRIBUTE_SYNONYMS.get(parameter.keyword, parameter.keyword)
+        form, keyword, span = self._form, _keyword(parameter), parameter.keyword_span
         plain = self._without_no(keyword)
         attribute, option = form.attribute(plain), form.options.get(plain)
         displaying = form.verb is Verb.DISPLAY
 
         if displaying and keyword == "WHERE":
             self._take_filter(parameter)
-        elif displaying and attribute and not parameter.values and option is not FLAG:
+        elif keyword in form.groups and not parameter.values:
+            self._shown.update(form.groups[keyword].split())
+        elif displaying and attribute and not parameter.values and not _is_flag(option):
             self._shown.add(plain)
         elif option:
-            _set(self._options, plain, option, parameter)
+            _set(self._options, option, parameter)
         elif attribute is None:
-            raise _unknown(parameter, f"a keyword of {form.verb} {form.subject}", self._keywords())
+            what = f"a keyword of {form.verb} {form.subject}"
+            raise _unknown(keyword, span, what, form.keywords())
         elif displaying:
             cause = f"DISPLAY takes {plain} with no value; to filter, use WHERE({plain} EQ value)"
-            raise MqscSyntaxError(cause, parameter.end)
+            raise MqscSyntaxError(cause, span)
         elif attribute.role is Role.READ_ONLY:
-            raise MqscSyntaxError(f"{plain} can be displayed but not set", parameter.end)
+            raise MqscSyntaxError(f"{plain} can be displayed but not set", span)
         else:
-            _set(self._attributes, plain, attribute.kind, parameter)
+            _set(self._attributes, attribute, parameter)
 
     def _without_no(self, keyword: str) -> str:
         plain = keyword.removeprefix("NO")
-        attribute = self._form.attribute(plain)
-        kind = attribute.kind if attribute else self._form.options.get(plain)
-        return plain if kind is FLAG and plain not in _NO_OPPOSITE else keyword
-
-    def _keywords(self) -> list[str]:
-        form = self._form
-        return [*form.options, *(keyword for table in form.tables for keyword in table.attributes)]
+        if plain in self._form.options:
+            return plain if plain in _OPTIONS_WITH_OPPOSITES else keyword
+        return plain if _is_flag(self._form.attribute(plain)) else keyword
 
     def _take_filter(self, parameter: Parameter) -> None:
         if self._where is not None:
-            raise MqscSyntaxError("a command may have only one WHERE", parameter.end)
+            raise MqscSyntaxError("a command may have only one WHERE", parameter.keyword_span)
         if len(parameter.values) != 3:
-            raise MqscSyntaxError("WHERE takes a keyword, an operator and a value", parameter.end)
+            cause = "WHERE takes a keyword, an operator and a value"
+            raise MqscSyntaxError(cause, parameter.value_span)
         keyword, operator, operand = parameter.values
         attribute = self._form.attribute(ATTRIBUTE_SYNONYMS.get(keyword.text, keyword.text))
         if attribute is None or isinstance(attribute.kind, Secret):
-            culprit = Parameter(keyword.text, (), keyword.end)
-            raise _unknown(culprit, "an attribute that WHERE can test here", self._keywords())
-        operators = _operators(attribute.kind)
-        if operator.text not in operators:
-            cause = f"WHERE compares {attribute.keyword} with {', '.join(operators)}"
-            raise MqscSyntaxError(cause, operator.end)
-        value = _operand(attribute, operand.text, parameter)
+            what = "an attribute that WHERE can test here"
+            raise _unknown(keyword.text, keyword.span, what, self._form.keywords() - {keyword.text})
+        allowed = operators(attribute.kind)
+        if operator.text not in allowed:
+            cause = f"WHERE compares {attribute.keyword} with {', '.join(allowed)}"
+            raise MqscSyntaxError(cause, operator.span)
+        value = self._operand(attribute, operand)
         self._where = Filter(attribute.keyword, Operator(operator.text), value)
 
-
-def _operators(kind: Kind) -> list[Operator]:
-    if isinstance(kind, Text):
-        return list(Operator)
-    if isinstance(kind, Integer):
-        return [each for each in Operator if each not in (Operator.LK, Operator.NL)]
-    return [Operator.EQ, Operator.NE]
-
-
-def _operand(attribute: Attribute, text: str, parameter: Parameter) -> Value:
-    keyword = attribute.keyword
-    kind = (
-        Choice(YES=1, NO=0, **{keyword: 1, f"NO{keyword}": 0})
-        if attribute.kind is FLAG
-        else attribute.kind
-    )
-    value = _parse(keyword, kind, text, parameter)
-    return bool(kind.to_mqi(value)) if attribute.kind is FLAG else value
+    def _operand(self, attribute: Attribute, word: Word) -> Value:
+        keyword = attribute.keyword
+        if attribute.kind is FLAG:
+            either = Choice(YES=1, NO=0, **{keyword: 1, f"NO{keyword}": 0})
+            return bool(either.to_mqi(_parse(keyword, either, word)))
+        # Each type of queue has its own values for TYPE and DEFTYPE.
+        for table in self._form.tables:
+            row = table.attributes.get(keyword)
+            if row and (value := row.kind.parse(word.text)) is not None:
+                return value
+        return _parse(keyword, attribute.kind, word)
 
 
-def _set(into: dict[str, Value], keyword: str, kind: Kind, parameter: Parameter) -> None:
-    if keyword in into:
-        raise MqscSyntaxError(f"{keyword} is given twice", parameter.end)
-    if kind is FLAG and not parameter.values:
+def operators(kind: Kind) -> list[Operator]:
+    """Those with which WHERE can test a kind of value."""
+    if isinstance(kind, Several):
+        generic = [Operator.CTG, Operator.EXG] * isinstance(kind.item, Text)
+        return [Operator.CT, Operator.EX, *generic]
+    ranked = [Operator.LT, Operator.GT, Operator.LE, Operator.GE]
+    return [
+        Operator.EQ,
+        Operator.NE,
+        *ranked * isinstance(kind, Integer | Text),
+        *[Operator.LK, Operator.NL] * isinstance(kind, Text),
+    ]
+
+
+def _is_flag(attribute: Attribute | None) -> bool:
+    return attribute is not None and attribute.kind is FLAG
+
+
+def _set(into: dict[str, Value], attribute: Attribute, parameter: Parameter) -> None:
+    keyword, kind, words = attribute.keyword, attribute.kind, parameter.values
+    if keyword in into and keyword not in _REPEATABLE:
+        raise MqscSyntaxError(f"{keyword} is given twice", parameter.keyword_span)
+    if kind is FLAG and not words:
         into[keyword] = parameter.keyword == keyword
-    elif len(parameter.values) == 1:
-        into[keyword] = _parse(keyword, kind, parameter.values[0].text, parameter)
-    elif parameter.values and kind is not FLAG:
-        raise MqscSyntaxError(
-            f"{keyword} takes one value; quote text that holds blanks", parameter.end
-        )
+    elif isinstance(kind, Several) and words:
+        given = [str(_parse(keyword, kind.item, word)) for word in words]
+        while given and not given[-1]:
+            given.pop()
+        into[keyword] = (*members(into.get(keyword, ())), *given)
+    elif len(words) == 1:
+        into[keyword] = _parse(keyword, kind, words[0])
+    elif words and kind is not FLAG:
+        cause = f"{keyword} takes one value; quote text that holds blanks or commas"
+        raise MqscSyntaxError(cause, parameter.value_span)
     else:
-        raise MqscSyntaxError(f"{keyword} takes {kind.describe()}", parameter.end)
+        raise MqscSyntaxError(f"{keyword} takes {kind.describe()}", parameter.value_span)
 
 
-def _parse(keyword: str, kind: Kind, text: str, parameter: Parameter) -> Value:
-    value = kind.parse(text)
+def _parse(keyword: str, kind: Kind, word: Word) -> Value:
+    value = kind.parse(word.text)
     if value is None:
-        raise MqscSyntaxError(f"{keyword} takes {kind.describe()}", parameter.end)
+        hint = _hint(word.text, kind.words) if isinstance(kind, Choice) else ""
+        raise MqscSyntaxError(f"{keyword} takes {kind.describe()}{hint}", word.span)
     return value

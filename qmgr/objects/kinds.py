@@ -1,21 +1,21 @@
 """The kinds of value that an attribute holds.
 
-A value is kept as MQSC displays it: a number, a word, a string, or a boolean for a flag. Each
-kind reads one from MQSC text, checks it, and converts it to and from the MQI's form.
+A value is kept as MQSC displays it: a number, a word, a string, a boolean for a flag, or a tuple
+for a list. Each kind reads and writes it as MQSC, checks it, and converts it for the MQI.
 """
 
 import re
 from abc import ABC, abstractmethod
-from typing import TypeAlias
+from collections.abc import Callable
 
+from mqsc.layout import Value as Value
 from qmgr.mqi import limits
-from qmgr.mqi.errors import MQError
-from qmgr.mqi.names import NAME_RULE, is_name, quote, trim
+from qmgr.mqi.errors import BadParameter
+from qmgr.mqi.names import NAME_RULE, is_name, literal, quote, trim
 from qmgr.mqi.reasons import Reason
 
-Value: TypeAlias = str | int | bool
-
 LARGEST = 999_999_999
+HIDDEN = "********"
 
 
 class Kind(ABC):
@@ -31,7 +31,11 @@ class Kind(ABC):
     def allows(self, value: Value) -> bool: ...
 
     @abstractmethod
-    def to_mqi(self, value: Value) -> int | str: ...
+    def to_mqi(self, value: Value) -> Value: ...
+
+    def write(self, value: Value) -> str:
+        """The MQSC text that `parse` reads back."""
+        return str(value)
 
     def from_mqi(self, value: Value) -> Value:
         """Convert from the MQI's form. Anything else is returned as it is, for `check` to judge."""
@@ -40,9 +44,8 @@ class Kind(ABC):
     def check(self, keyword: str, value: Value) -> None:
         if not self.allows(value):
             shown = quote(value) if isinstance(value, str) else value
-            raise MQError(
-                Reason.ATTR_VALUE_ERROR, f"{keyword} takes {self.describe()}, not {shown}"
-            )
+            cause = f"{keyword} takes {self.describe()}, not {shown}"
+            raise BadParameter(Reason.ATTR_VALUE_ERROR, keyword, cause)
 
 
 class Choice(Kind):
@@ -104,7 +107,7 @@ class Flag(Kind):
         return isinstance(value, bool)
 
     def to_mqi(self, value: Value) -> int:
-        return int(value)
+        return int(bool(value))
 
     def from_mqi(self, value: Value) -> Value:
         return bool(value) if value in (0, 1) else value
@@ -132,11 +135,15 @@ class Text(Kind):
 
     def check(self, keyword: str, value: Value) -> None:
         if isinstance(value, str) and (size := self._size(value)) > self.width:
-            raise MQError(
+            raise BadParameter(
                 Reason.CFST_STRING_LENGTH_ERR,
+                keyword,
                 f"{keyword} holds up to {self.width} {self.unit}, and the value has {size}",
             )
         super().check(keyword, value)
+
+    def write(self, value: Value) -> str:
+        return literal(str(value) or " ")
 
     def to_mqi(self, value: Value) -> str:
         return str(value).encode().ljust(self.width).decode()
@@ -163,13 +170,41 @@ class VariableText(Text):
     def parse(self, text: str) -> Value:
         return text if text.strip(" ") else ""
 
+    def write(self, value: Value) -> str:
+        return literal(str(value))
+
     def to_mqi(self, value: Value) -> str:
         return str(value)
 
 
-class ObjectName(Text):
-    def __init__(self, width: int = limits.NAME_LENGTH) -> None:
+class Formed(Text):
+    """Text with a grammar of its own. `read` raises a `ValueError` that says what is wrong."""
+
+    def __init__(
+        self, width: int, phrase: str, read: Callable[[str], object], reason: Reason
+    ) -> None:
         super().__init__(width)
+        self._phrase, self._read, self._reason = phrase, read, reason
+
+    def describe(self) -> str:
+        return self._phrase
+
+    def check(self, keyword: str, value: Value) -> None:
+        super().check(keyword, value)
+        try:
+            if value:
+                self._read(str(value))
+        except ValueError as error:
+            cause = f"{keyword} takes {self._phrase}, and in {quote(str(value))} {error}"
+            raise BadParameter(self._reason, keyword, cause) from None
+
+
+class ObjectName(Text):
+    """`of` is what to DISPLAY in order to list the names that would fit."""
+
+    def __init__(self, width: int = limits.NAME_LENGTH, of: str = "") -> None:
+        super().__init__(width)
+        self.of = of
 
     def describe(self) -> str:
         return f"a name of {NAME_RULE}".replace(str(limits.NAME_LENGTH), str(self.width))
@@ -199,6 +234,55 @@ class Hex(Kind):
         return str(value)
 
 
+class Several(Kind):
+    """A list. Blanks at its end are dropped, so that `(' ')` is the empty list."""
+
+    def __init__(self, item: Kind, most: int) -> None:
+        self.item, self.most = item, most
+
+    def describe(self) -> str:
+        return f"up to {self.most} of: {self.item.describe()}"
+
+    def parse(self, text: str) -> Value | None:
+        """Read one member."""
+        return self.item.parse(text)
+
+    def allows(self, value: Value) -> bool:
+        return isinstance(value, tuple) and all(map(self.item.allows, value))
+
+    def check(self, keyword: str, value: Value) -> None:
+        given = value if isinstance(value, tuple) else ()
+        if len(given) > self.most:
+            cause = f"{keyword} holds up to {self.most} values, and {len(given)} are given"
+            raise BadParameter(Reason.ATTR_VALUE_ERROR, keyword, cause)
+        for member in given:
+            self.item.check(keyword, member)
+        super().check(keyword, value)
+
+    def write(self, value: Value) -> str:
+        return ",".join(map(self.item.write, members(value))) or "' '"
+
+    def to_mqi(self, value: Value) -> Value:
+        return value
+
+
+def members(value: Value) -> tuple[str, ...]:
+    """The value of an attribute whose kind is `Several`."""
+    assert isinstance(value, tuple)
+    return value
+
+
+def integer(value: Value) -> int:
+    """The value of an attribute that holds a number."""
+    assert isinstance(value, int)
+    return value
+
+
+def words(*choices: str) -> Choice:
+    """A choice that has no numbers in the MQI."""
+    return Choice(**dict.fromkeys(choices, 0))
+
+
 def _either(choices: list[str]) -> str:
     *others, last = choices
     return f"{', '.join(others)} or {last}" if others else last
@@ -206,6 +290,10 @@ def _either(choices: list[str]) -> str:
 
 FLAG = Flag()
 NAME = ObjectName()
+QUEUE_NAME = ObjectName(of="QUEUE")
+MODEL_NAME = ObjectName(of="QMODEL")
+TOPIC_NAME = ObjectName(of="TOPIC")
+NAMELIST_NAME = ObjectName(of="NAMELIST")
 STRING = VariableText()
 COUNT = Integer()
 PRIORITY = Integer(0, limits.MAX_PRIORITY)

@@ -15,12 +15,16 @@ from qmgr.objects.kinds import (
     FLAG,
     MONITOR_LEVEL,
     NAME,
+    NAMELIST_NAME,
     PRIORITY,
+    QUEUE_NAME,
     SWITCH,
     YES_NO,
     Choice,
     Integer,
+    ObjectName,
     Secret,
+    Several,
     Text,
 )
 from qmgr.objects.system import COMMAND_QUEUE
@@ -31,6 +35,7 @@ _COLLECT = Choice(NONE=-1, OFF=0, ON=1)
 _MONITOR = Choice(NONE=-1, OFF=0, LOW=17, MEDIUM=33, HIGH=65)
 _RECORDING = Choice(DISABLED=0, QUEUE=1, MSG=2)
 _CONTROL = Choice(QMGR=0, MANUAL=2)
+_AUDITED = Choice(FAILURES=0, ALLCONNS=1, ALLCHECKS=2)
 _INTERVAL = Integer(1, 604_800)
 _OR_OFF = Integer(1, OFF=0)
 _CERTIFICATES = Choice(ANY=0, RFC5280=1, NONE=2)
@@ -40,7 +45,7 @@ _LENGTH = Integer(32 * limits.KIB, limits.MESSAGE_BYTES)
 _PROPERTIES_LENGTH = Integer(0, limits.MESSAGE_BYTES, NOLIMIT=-1)
 _PUBSUB = Choice(ENABLED=2, COMPAT=1, DISABLED=0)
 _UNDELIVERED = Choice(NORMAL=0, SAFE=1, DISCARD=2, KEEP=3)
-_SUITE_B = Choice(**{"NONE": 1, "128_BIT": 2, "192_BIT": 4})
+_SUITE_B = Several(Choice(**{"NONE": 1, "128_BIT": 2, "192_BIT": 4}), 2)
 _VERSION = "".join(f"{part:02}" for part in MQ_VERSION)
 
 QMGR = ObjectType(
@@ -57,6 +62,7 @@ QMGR = ObjectType(
         read_only("ADVCAP", 273, SWITCH, "DISABLED", "Whether advanced features are present."),
         *ALTERED,
         read_only("AMQPCAP", 265, YES_NO, "NO", "Whether AMQP is present."),
+        stored("AUTHEVSC", 277, _AUDITED, "FAILURES", "Which checks raise authorisation events."),
         stored("AUTHOREV", 47, SWITCH, "DISABLED", "Authorisation events."),
         Attribute(
             "CCSID", 2, Integer(1, 65_535), ccsid.UTF_8, "CCSID of a message that gives none."
@@ -67,9 +73,7 @@ QMGR = ObjectType(
         stored("CHADEV", 56, SWITCH, "DISABLED", "Events for automatic definition."),
         stored("CHADEXIT", 2026, Text(128), "", "Exit for automatic definition."),
         stored("CHLEV", 73, _CHANNEL_EVENTS, "DISABLED", "Channel events."),
-        Attribute(
-            "CHLAUTH", 248, SWITCH, "ENABLED", "DISABLED admits channels from other machines."
-        ),
+        Attribute("CHLAUTH", 248, SWITCH, "ENABLED", "Whether channel rules are applied."),
         stored("CLWLDATA", 2034, Text(32), "", "Data for the cluster workload exit."),
         stored("CLWLEXIT", 2033, Text(128), "", "Cluster workload exit."),
         stored("CLWLLEN", 58, Integer(0, limits.MESSAGE_BYTES), 100, "Bytes given to CLWLEXIT."),
@@ -79,12 +83,18 @@ QMGR = ObjectType(
         read_only("CMDLEVEL", 31, COUNT, COMMAND_LEVEL, "Level of MQSC that is followed."),
         read_only("COMMANDQ", 2003, NAME, COMMAND_QUEUE, "Name of the command queue."),
         stored("CONFIGEV", 51, SWITCH, "DISABLED", "Configuration events."),
-        stored("CONNAUTH", 2125, NAME, "SYSTEM.DEFAULT.AUTHINFO.IDPWOS", "Password checking."),
+        stored(
+            "CONNAUTH",
+            2125,
+            ObjectName(of="AUTHINFO"),
+            "SYSTEM.DEFAULT.AUTHINFO.IDPWOS",
+            "Password checking.",
+        ),
         *CREATED,
         CUSTOM,
-        Attribute("DEADQ", 2006, NAME, "", "The dead-letter queue."),
+        Attribute("DEADQ", 2006, QUEUE_NAME, "", "The dead-letter queue."),
         stored("DEFCLXQ", 250, Choice(SCTQ=0, CHANNEL=1), "SCTQ", "Cluster transmission queues."),
-        Attribute("DEFXMITQ", 2025, NAME, "", "Transmission queue of last resort."),
+        Attribute("DEFXMITQ", 2025, QUEUE_NAME, "", "Transmission queue of last resort."),
         Attribute("DESCR", 2014, Text(64), "", "Description."),
         read_only("DISTL", 34, YES_NO, "NO", "Whether distribution lists are supported."),
         stored("IMGINTVL", 269, _OR_OFF, 60, "Minutes between media images."),
@@ -106,6 +116,8 @@ QMGR = ObjectType(
         stored("MONACLS", 124, MONITOR_LEVEL, "QMGR", "Monitoring of cluster senders."),
         stored("MONCHL", 122, _MONITOR, "OFF", "Channel monitoring."),
         Attribute("MONQ", 123, _MONITOR, "OFF", "Whether DISPLAY QSTATUS shows times."),
+        stored("OTELPCTL", 279, Choice(MANUAL=1, AUTO=2), "MANUAL", "OpenTelemetry context."),
+        stored("OTELTRAC", 278, Choice(OFF=1, ON=2, NONE=3), "OFF", "OpenTelemetry tracing."),
         Attribute("PARENT", 2102, NAME, "", "Parent in a publish/subscribe hierarchy."),
         stored("PERFMEV", 53, SWITCH, "DISABLED", "Performance events."),
         read_only("PLATFORM", 32, Choice(UNIX=3), "UNIX", "Platform."),
@@ -126,13 +138,13 @@ QMGR = ObjectType(
         read_only("QMID", 2032, Text(48), "", "Unique identifier of the queue manager."),
         stored("REMOTEEV", 50, SWITCH, "DISABLED", "Remote error events."),
         stored("REPOS", 2035, NAME, "", "Cluster for which this is a full repository."),
-        stored("REPOSNL", 2036, NAME, "", "Namelist of clusters, as for REPOS."),
+        stored("REPOSNL", 2036, NAMELIST_NAME, "", "Namelist of clusters, as for REPOS."),
         stored("REVDNS", 254, Choice(ENABLED=0, DISABLED=1), "ENABLED", "Reverse DNS look-ups."),
         stored("ROUTEREC", 137, _RECORDING, "MSG", "Where trace-route replies go."),
-        stored("SCHINIT", 119, _CONTROL, "QMGR", "Who starts the channel initiator."),
+        Attribute("SCHINIT", 119, _CONTROL, "QMGR", "MANUAL waits for START CHINIT."),
         stored("SCMDSERV", 120, _CONTROL, "QMGR", "Who starts the command server."),
         read_only("SPLCAP", 251, SWITCH, "DISABLED", "Whether protection policies are present."),
-        stored("SSLCRLNL", 2050, NAME, "", "Namelist of certificate revocation sources."),
+        stored("SSLCRLNL", 2050, NAMELIST_NAME, "", "Namelist of certificate revocation sources."),
         stored("SSLCRYP", 2051, Secret(256), "", "Cryptographic hardware, with its password."),
         stored("SSLEV", 75, SWITCH, "DISABLED", "TLS events."),
         stored("SSLFIPS", 92, YES_NO, "NO", "Whether only FIPS algorithms are used."),
@@ -145,7 +157,7 @@ QMGR = ObjectType(
         stored("STATMQI", 127, _ON_OFF, "OFF", "MQI statistics."),
         stored("STATQ", 128, _COLLECT, "OFF", "Queue statistics."),
         stored("STRSTPEV", 52, SWITCH, "ENABLED", "Start and stop events."),
-        stored("SUITEB", 247, _SUITE_B, "NONE", "Suite B strength."),
+        stored("SUITEB", 247, _SUITE_B, ("NONE",), "Suite B strength."),
         read_only("SYNCPT", 30, FLAG, True, "Units of work are supported."),
         stored(
             "TREELIFE", 183, Integer(0, 604_000), 1800, "Seconds that an unused topic is listed."
@@ -159,3 +171,17 @@ QMGR = ObjectType(
 
 # The read-only attributes that describe the program, and so change when it is upgraded.
 CAPABILITIES = ("ADVCAP", "AMQPCAP", "CMDLEVEL", "DISTL", "SPLCAP", "VERSION", "XRCAP")
+
+# DISPLAY QMGR takes each of these words for the attributes that it stands for.
+GROUPS = {
+    "CHINIT": "CERTLABL CERTVPOL CHAD CHADEV CHADEXIT CHLAUTH DEFXMITQ IPADDRV KEYRPWD MONACLS"
+    " MONCHL QMID REVDNS SCHINIT SSLCRLNL SSLCRYP SSLEV SSLFIPS SSLKEYR SSLRKEYC STATACLS STATCHL"
+    " SUITEB",
+    "CLUSTER": "CLWLDATA CLWLEXIT CLWLLEN CLWLMRUC CLWLUSEQ DEFCLXQ MONACLS PSCLUS QMID REPOS"
+    " REPOSNL",
+    "EVENT": "AUTHEVSC AUTHOREV CHLEV CMDEV CONFIGEV INHIBTEV LOCALEV LOGGEREV PERFMEV REMOTEEV"
+    " SSLEV STRSTPEV",
+    "PUBSUB": "PARENT PSMODE PSNPMSG PSNPRES PSRTYCNT PSSYNCPT TREELIFE",
+}
+_GROUPED = " ".join(GROUPS.values()).split()
+GROUPS["SYSTEM"] = " ".join(each for each in QMGR.attributes if each not in _GROUPED)

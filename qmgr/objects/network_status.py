@@ -3,9 +3,10 @@
 from msgspec.structs import replace
 
 from qmgr.objects.attributes import Table
-from qmgr.objects.channels import CHANNEL, LISTENER
+from qmgr.objects.channels import CHANNEL
 from qmgr.objects.kinds import COUNT, DATE, FLAG, NAME, STRING, TIME, YES_NO, Integer
-from qmgr.objects.status import field, rows_of
+from qmgr.objects.programs import LISTENER
+from qmgr.objects.status import blank, field, rows_of
 
 _CAUSE = replace(field("CAUSE", STRING, "What is wrong, if anything is."), extension=True)
 _XQMSGSA = field("XQMSGSA", COUNT, "Messages on the transmission queue.")
@@ -18,30 +19,50 @@ CHANNEL_STATUS = Table(
         *rows_of(CHANNEL, "CHANNEL", "CHLTYPE"),
         field("BATCHES", COUNT, "Batches since it started."),
         field("BATCHSZ", COUNT, "Batch size that the two ends agreed."),
+        field("BUFSRCVD", COUNT, "Frames received since it started."),
+        field("BUFSSENT", COUNT, "Frames sent since it started."),
         field("BYTSRCVD", COUNT, "Bytes received since it started."),
         field("BYTSSENT", COUNT, "Bytes sent since it started."),
         field("CHSTADA", DATE, "Date on which it started."),
         field("CHSTATI", TIME, "Time at which it started."),
+        *blank("COMPHDR COMPMSG COMPRATE COMPTIME"),
         field("CONNAME", STRING, "Address of the partner."),
         field("CURLUWID", STRING, "Id of the batch in doubt, or else of the last one."),
         field("CURMSGS", COUNT, "Messages in doubt."),
         field("CURRENT", FLAG, "This is the status now."),
         field("CURSEQNO", COUNT, "Sequence number of the last message, counting those in doubt."),
+        *blank("CURSHCNV", COUNT),
+        *blank("EXITTIME"),
         field("HBINT", COUNT, "Heartbeat interval that the two ends agreed."),
         field("INDOUBT", YES_NO, "Whether a batch awaits confirmation."),
+        *blank("JOBNAME"),
+        *rows_of(CHANNEL, "KAINT", "LOCLADDR"),
         field("LONGRTS", COUNT, "Long retries left."),
         field("LSTLUWID", STRING, "Id of the last committed batch."),
         field("LSTMSGDA", DATE, "Date of the last message."),
         field("LSTMSGTI", TIME, "Time of the last message."),
         field("LSTSEQNO", COUNT, "Sequence number of the last committed message."),
+        *rows_of(CHANNEL, "MAXMSGL"),
+        *blank("MAXSHCNV", COUNT),
+        field("MCASTAT", STRING, "RUNNING or NOT RUNNING."),
+        *rows_of(CHANNEL, "MCAUSER", "MONCHL"),
         field("MSGS", COUNT, "Messages since it started."),
+        *blank("NETTIME"),
+        *rows_of(CHANNEL, "NPMSPEED"),
+        *blank("RAPPLTAG RPRODUCT RVERSION"),
         field("RQMNAME", NAME, "The partner."),
         field("SAVED", FLAG, "This is the status that is kept on disk."),
+        *blank("SECPROT"),
         field("SHORTRTS", COUNT, "Short retries left."),
+        *blank("SSLCERTI SSLCERTU SSLCIPH SSLKEYDA SSLKEYTI SSLPEER SSLRKEYS"),
+        *rows_of(CHANNEL, "STATCHL"),
         field("STATUS", STRING, _CHANNEL_STATES),
+        field("STOPREQ", YES_NO, "Whether it has been told to stop."),
         field("SUBSTATE", STRING, "MQGET or RECEIVE, while it runs."),
+        *blank("XBATCHSZ"),
         *rows_of(CHANNEL, "XMITQ"),
         _XQMSGSA,
+        *blank("XQTIME"),
         _CAUSE,
     ),
     identifying=(

@@ -20,11 +20,14 @@ from qmgr.objects.kinds import (
     FLAG,
     MONITOR_LEVEL,
     NAME,
+    NAMELIST_NAME,
     PRIORITY,
+    QUEUE_NAME,
     SWITCH,
     YES_NO,
     Choice,
     Integer,
+    ObjectName,
     Text,
 )
 
@@ -38,6 +41,8 @@ _READ_AHEAD = Choice(NO=0, YES=1, DISABLED=2)
 _TRIGGERS = Choice(NONE=0, FIRST=1, EVERY=2, DEPTH=3)
 _FILE_SIZE = Integer(20, 267_386_880, DEFAULT=-1)
 _LENGTH = Integer(0, limits.MESSAGE_BYTES)
+_TRACE = Choice(QMGR=0, OFF=1, ON=2)
+_TRACE_CONTEXT = Choice(QMGR=0, MANUAL=1, AUTO=2)
 _PERCENT = Integer(0, 100)
 
 _LOCAL = (
@@ -45,9 +50,10 @@ _LOCAL = (
     read_only("TYPE", 20, _TYPES, "QLOCAL", "Type of queue."),
     stored("ACCTQ", 134, _COLLECT, "QMGR", "Whether accounting data is collected."),
     *ALTERED,
-    Attribute("BOQNAME", 2019, NAME, "", "Where applications are to move a poison message."),
+    Attribute("BOQNAME", 2019, QUEUE_NAME, "", "Where applications are to move a poison message."),
     Attribute("BOTHRESH", 22, COUNT, 0, "Backouts after which applications are to move it."),
-    stored("CLUSNL", 2030, NAME, "", "Namelist of the clusters that share the queue."),
+    stored("CAPEXPRY", 276, Integer(1, NOLIMIT=-1), "NOLIMIT", "Cap on messages' expiry."),
+    stored("CLUSNL", 2030, NAMELIST_NAME, "", "Namelist of the clusters that share the queue."),
     stored("CLUSTER", 2029, NAME, "", "Cluster that shares the queue."),
     stored("CLCHNAME", 2124, Text(20), "", "Cluster-sender channels that use this queue."),
     stored("CLWLPRTY", 96, PRIORITY, 0, "Priority in cluster workload balancing."),
@@ -70,7 +76,7 @@ _LOCAL = (
     Attribute("GET", 9, _INHIBIT, "ENABLED", "Whether gets and browses are allowed."),
     stored("HARDENBO", 8, FLAG, True, "Each backout is saved whatever this says."),
     stored("IMGRCOVQ", 272, Choice(QMGR=2, YES=1, NO=0), "QMGR", "Media image recovery."),
-    Attribute("INITQ", 2008, NAME, "", "Queue for trigger messages."),
+    Attribute("INITQ", 2008, QUEUE_NAME, "", "Queue for trigger messages."),
     read_only("IPPROCS", 17, COUNT, 0, "Handles open for input."),
     Attribute("MAXDEPTH", 15, COUNT, 5000, "Most messages, counting uncommitted puts."),
     Attribute("MAXMSGL", 13, _LENGTH, 4 * limits.MIB, "Longest message, with its properties."),
@@ -86,7 +92,9 @@ _LOCAL = (
         "HIGH keeps non-persistent messages over a clean restart.",
     ),
     read_only("OPPROCS", 18, COUNT, 0, "Handles open for output."),
-    Attribute("PROCESS", 2012, NAME, "", "Process that a trigger starts."),
+    stored("OTELPCTL", 279, _TRACE_CONTEXT, "QMGR", "Passing on of OpenTelemetry context."),
+    stored("OTELTRAC", 278, _TRACE, "QMGR", "OpenTelemetry tracing."),
+    Attribute("PROCESS", 2012, ObjectName(of="PROCESS"), "", "Process that a trigger starts."),
     Attribute("PUT", 10, _INHIBIT, "ENABLED", "Whether puts are allowed."),
     stored("PROPCTL", 190, _PROPERTIES, "COMPAT", "How properties appear as an MQRFH2."),
     stored("QDEPTHHI", 40, _PERCENT, 80, "Percentage of MAXDEPTH for a depth-high event."),
@@ -100,7 +108,7 @@ _LOCAL = (
     stored("SCOPE", 45, Choice(QMGR=1, CELL=2), "QMGR", "Scope of the definition."),
     Attribute("SHARE", 23, FLAG, True, "Whether several handles may have input at once."),
     stored("STATQ", 128, _COLLECT, "QMGR", "Whether statistics are collected."),
-    stored("STREAMQ", 2138, NAME, "", "Queue that receives a copy of each message."),
+    stored("STREAMQ", 2138, QUEUE_NAME, "", "Queue that receives a copy of each message."),
     stored("STRMQOS", 275, Choice(BESTEF=0, MUSTDUP=1), "BESTEF", "Whether that copy may fail."),
     Attribute("TRIGDATA", 2023, Text(64), "", "Data for the trigger message."),
     Attribute("TRIGDPTH", 29, Integer(1), 1, "Depth that fires a DEPTH trigger."),
@@ -144,9 +152,11 @@ QALIAS = ObjectType(
         QLOCAL.attributes["QUEUE"],
         replace(QLOCAL.attributes["TYPE"], default="QALIAS"),
         *ALTERED,
-        Attribute("TARGET", 2002, NAME, "", "Queue or topic object that the alias stands for."),
-        *_as_local("CLUSNL CLUSTER CLWLPRTY CLWLRANK CUSTOM DEFBIND DEFPRTY DEFPSIST DEFPRESP"),
-        *_as_local("DEFREADA DESCR GET PUT PROPCTL SCOPE"),
+        Attribute(
+            "TARGET", 2002, QUEUE_NAME, "", "Queue or topic object that the alias stands for."
+        ),
+        *_as_local("CAPEXPRY CLUSNL CLUSTER CLWLPRTY CLWLRANK CUSTOM DEFBIND DEFPRTY DEFPSIST"),
+        *_as_local("DEFPRESP DEFREADA DESCR GET OTELPCTL OTELTRAC PUT PROPCTL SCOPE"),
         Attribute("TARGTYPE", 193, Choice(QUEUE=1, TOPIC=8), "QUEUE", "What TARGET names."),
     ),
     identifying=2,
@@ -159,12 +169,14 @@ QREMOTE = ObjectType(
         QLOCAL.attributes["QUEUE"],
         replace(QLOCAL.attributes["TYPE"], default="QREMOTE"),
         *ALTERED,
-        *_as_local("CLUSNL CLUSTER CLWLPRTY CLWLRANK CUSTOM DEFBIND DEFPRTY DEFPSIST DEFPRESP"),
-        *_as_local("DESCR PUT"),
+        *_as_local("CAPEXPRY CLUSNL CLUSTER CLWLPRTY CLWLRANK CUSTOM DEFBIND DEFPRTY DEFPSIST"),
+        *_as_local("DEFPRESP DESCR OTELPCTL OTELTRAC PUT"),
         Attribute("RQMNAME", 2017, NAME, "", "Queue manager that has the queue."),
         Attribute("RNAME", 2018, NAME, "", "Its name there. Blank makes a queue manager alias."),
         *_as_local("SCOPE"),
-        Attribute("XMITQ", 2024, NAME, "", "Transmission queue; blank for the one named RQMNAME."),
+        Attribute(
+            "XMITQ", 2024, QUEUE_NAME, "", "Transmission queue; blank for the one named RQMNAME."
+        ),
     ),
     identifying=2,
     template="SYSTEM.DEFAULT.REMOTE.QUEUE",

@@ -1,6 +1,6 @@
-"""The tables of the status displays."""
+"""The tables of the displays about queues, topics, subscriptions and connections."""
 
-from qmgr.objects.attributes import Attribute, Table, read_only
+from qmgr.objects.attributes import Attribute, Role, Table, read_only
 from qmgr.objects.kinds import (
     COUNT,
     DATE,
@@ -12,6 +12,7 @@ from qmgr.objects.kinds import (
     Hex,
     Integer,
     Kind,
+    Several,
     Text,
 )
 from qmgr.objects.queues import QLOCAL
@@ -20,6 +21,14 @@ from qmgr.objects.topics import ID, ROOT_VALUES, SUB, TOPIC
 
 def field(keyword: str, kind: Kind, summary: str) -> Attribute:
     return read_only(keyword, 0, kind, "", summary)
+
+
+def blank(keywords: str, kind: Kind = STRING) -> list[Attribute]:
+    """Fields that scripts ask for, about things that do not exist here."""
+    return [
+        Attribute(each, 0, kind, "", "Has no meaning here.", Role.BLANK)
+        for each in keywords.split()
+    ]
 
 
 def rows_of(table: Table, *keywords: str) -> list[Attribute]:
@@ -41,6 +50,7 @@ _CHANNEL = field("CHANNEL", STRING, "Channel; blank for a local connection.")
 _CONNAME = field("CONNAME", STRING, "Network address; blank for a local connection.")
 _PID = field("PID", COUNT, "Process id of the program.")
 _USERID = field("USERID", STRING, "User that the program runs as.")
+_URTYPE = field("URTYPE", Choice(QMGR=0), "Who coordinates the unit of work.")
 _HSTATE = field("HSTATE", Choice(ACTIVE=1, INACTIVE=0), "Whether it is waiting for messages.")
 _ACTCONN = field("ACTCONN", ID, "Connection that has it open, or zeros.")
 _TOPICSTR = field("TOPICSTR", STRING, "Topic string.")
@@ -55,6 +65,7 @@ _SUBSCRIBER = (
     *_moment("LMSG", "the last publication received"),
     _ACTCONN,
     *rows_of(SUB, "DURABLE"),
+    *blank("MCASTREL"),
     field("NUMMSGS", COUNT, "Publications received since it was made, or the last restart."),
     *rows_of(SUB, "SUBTYPE"),
 )
@@ -65,9 +76,12 @@ QUEUE_STATUS = Table(
     (
         *rows_of(QLOCAL, "QUEUE"),
         _TYPE,
-        *rows_of(QLOCAL, "CURDEPTH", "IPPROCS"),
+        *rows_of(QLOCAL, "CURDEPTH"),
+        *blank("CURFSIZE CURMAXFS", COUNT),
+        *rows_of(QLOCAL, "IPPROCS"),
         *_moment("LGET", "the last get, if MONQ is on"),
         *_moment("LPUT", "the last put, if MONQ is on"),
+        *blank("MEDIALOG"),
         *rows_of(QLOCAL, "MONQ"),
         field("MSGAGE", COUNT, "Age of the oldest message in seconds, if MONQ is on."),
         *rows_of(QLOCAL, "OPPROCS"),
@@ -84,6 +98,7 @@ QUEUE_HANDLE_STATUS = Table(
         _APPLDESC,
         _APPLTAG,
         _APPLTYPE,
+        *blank("ASTATE"),
         field("BROWSE", YES_NO, "Whether it is open for browsing."),
         _CHANNEL,
         _CONNAME,
@@ -92,7 +107,10 @@ QUEUE_HANDLE_STATUS = Table(
         field("INQUIRE", YES_NO, "Whether it is open for MQINQ."),
         field("OUTPUT", YES_NO, "Whether it is open for output."),
         _PID,
+        *blank("QMURID"),
         field("SET", YES_NO, "Whether it is open for MQSET."),
+        *blank("TID URID"),
+        _URTYPE,
         _USERID,
     ),
     identifying=2,
@@ -102,7 +120,7 @@ TOPIC_STATUS = Table(
     (
         _TOPICSTR,
         field("ADMIN", NAME, "Topic object at exactly this string."),
-        *rows_of(TOPIC, "CLUSTER", *ROOT_VALUES),
+        *rows_of(TOPIC, "CLROUTE", "CLUSTER", *ROOT_VALUES),
         field("RETAINED", YES_NO, "Whether a publication is retained here."),
         field("PUBCOUNT", COUNT, "Handles open for publishing here."),
         field("SUBCOUNT", COUNT, "Subscriptions that match this string."),
@@ -118,6 +136,7 @@ TOPIC_PUB_STATUS = Table(
         _TOPICSTR,
         *_moment("LPUB", "the last publication"),
         _ACTCONN,
+        *blank("MCASTREL"),
         field("NUMPUBS", COUNT, "Publications made through this handle."),
     ),
     identifying=1,
@@ -130,16 +149,24 @@ CONNECTION_STATUS = Table(
     (
         *_CONNECTION,
         _PID,
+        *blank("TID"),
         _APPLDESC,
         _APPLTAG,
         _APPLTYPE,
+        *blank("ASTATE"),
         _CHANNEL,
+        *blank("CLIENTID"),
         _CONNAME,
+        *blank("CONNOPTS", Several(STRING, 64)),
         _USERID,
+        *blank("UOWLOG"),
         field("UOWSTDA", DATE, "Date on which the unit of work began."),
         field("UOWSTTI", TIME, "Time at which the unit of work began."),
-        field("URTYPE", Choice(QMGR=0), "Who coordinates the unit of work."),
+        *blank("UOWLOGDA UOWLOGTI"),
+        _URTYPE,
+        *blank("EXTURID QMURID"),
         field("UOWSTATE", Choice(NONE=0, ACTIVE=1), "Whether there is uncommitted work."),
+        *blank("CONNTAG"),
     ),
     identifying=3,
 )
@@ -149,8 +176,9 @@ CONNECTION_HANDLE_STATUS = Table(
         *_CONNECTION,
         field("OBJNAME", NAME, "Object that is open."),
         field("OBJTYPE", Choice(QUEUE=1, QMGR=5, TOPIC=8), "Its type."),
-        field("OPENOPTS", STRING, "Options that it was opened with."),
+        field("OPENOPTS", Several(STRING, 64), "Options that it was opened with."),
         _HSTATE,
+        *blank("READA DEFREADA"),
         *rows_of(SUB, "DEST", "DESTQMGR", "SUBID"),
         field("SUBNAME", STRING, "Name of the subscription."),
         _TOPICSTR,

@@ -11,7 +11,21 @@ from qmgr.objects.attributes import (
     read_only,
     stored,
 )
-from qmgr.objects.kinds import NAME, PRIORITY, STRING, YES_NO, Choice, Hex, Integer, Text
+from qmgr.objects.kinds import (
+    MODEL_NAME,
+    NAME,
+    PRIORITY,
+    QUEUE_NAME,
+    STRING,
+    TOPIC_NAME,
+    YES_NO,
+    Choice,
+    Hex,
+    Integer,
+    ObjectName,
+    Text,
+    Value,
+)
 
 BASE_TOPIC = "SYSTEM.BASE.TOPIC"
 ASPARENT = "ASPARENT"
@@ -25,6 +39,7 @@ _DELIVERY = Choice(ASPARENT=0, ALL=1, ALLDUR=2, ALLAVAIL=3)
 _SCOPE = Choice(ASPARENT=1, ALL=0, QMGR=4)
 _MULTICAST = Choice(ASPARENT=0, ENABLED=1, DISABLED=2, ONLY=3)
 _USE_DLQ = Choice(ASPARENT=0, YES=2, NO=1)
+_EXPIRY_CAP = Integer(1, ASPARENT=-2, NOLIMIT=-1)
 _WILDCARD = Choice(PASSTHRU=2, BLOCK=1)
 
 TOPIC = ObjectType(
@@ -51,19 +66,24 @@ TOPIC = ObjectType(
             "PROXYSUB", 199, Choice(FIRSTUSE=2, FORCE=1), "FIRSTUSE", "When proxies are sent."
         ),
         Attribute("WILDCARD", 216, _WILDCARD, "PASSTHRU", "BLOCK shuts out wildcards from above."),
-        Attribute("MDURMDL", 2096, NAME, "", "Model for durable subscribers' managed queues."),
-        Attribute("MNDURMDL", 2097, NAME, "", "Model for non-durable subscribers' managed queues."),
+        Attribute(
+            "MDURMDL", 2096, MODEL_NAME, "", "Model for durable subscribers' managed queues."
+        ),
+        Attribute(
+            "MNDURMDL", 2097, MODEL_NAME, "", "Model for non-durable subscribers' managed queues."
+        ),
         stored("MCAST", 176, _MULTICAST, ASPARENT, "Whether multicast is allowed."),
-        stored("COMMINFO", 2110, NAME, "", "Multicast settings."),
+        stored("COMMINFO", 2110, ObjectName(of="COMMINFO"), "", "Multicast settings."),
         Attribute("USEDLQ", 234, _USE_DLQ, ASPARENT, "Whether a refused copy is dead-lettered."),
         CUSTOM,
+        stored("CAPEXPRY", 276, _EXPIRY_CAP, ASPARENT, "Cap on publications' expiry."),
     ),
     identifying=2,
     template="SYSTEM.DEFAULT.TOPIC",
 )
 
 # What the root of the tree gives to every attribute that is inherited.
-ROOT_VALUES: dict[str, str | int] = {
+ROOT_VALUES: dict[str, Value] = {
     "DURSUB": "YES",
     "PUB": "ENABLED",
     "SUB": "ENABLED",
@@ -79,6 +99,7 @@ ROOT_VALUES: dict[str, str | int] = {
     "MCAST": "DISABLED",
     "COMMINFO": "SYSTEM.DEFAULT.COMMINFO.MULTICAST",
     "USEDLQ": "YES",
+    "CAPEXPRY": "NOLIMIT",
 }
 
 ID = Hex(24)
@@ -97,9 +118,11 @@ SUB = ObjectType(
         read_only("SUBID", 7016, ID, ZERO_ID, "Identifier of the subscription."),
         read_only("SUB", 3152, STRING, "", "Name of the subscription."),
         Attribute("TOPICSTR", 2094, STRING, "", "Topic string, joined to that of TOPICOBJ."),
-        Attribute("TOPICOBJ", 2092, NAME, "", "Topic object at which the topic string starts."),
+        Attribute(
+            "TOPICOBJ", 2092, TOPIC_NAME, "", "Topic object at which the topic string starts."
+        ),
         read_only("DISTYPE", 262, _SHOWN_AS, "RESOLVED", "Whether TOPICSTR is shown joined."),
-        Attribute("DEST", 3154, NAME, "", "Queue that receives the publications."),
+        Attribute("DEST", 3154, QUEUE_NAME, "", "Queue that receives the publications."),
         Attribute("DESTQMGR", 3153, NAME, "", "Queue manager of DEST."),
         Attribute("PUBAPPID", 3135, Text(32), "", "ApplIdentityData of each copy."),
         Attribute("SELECTOR", 3160, STRING, "", "Must be empty: selectors are not supported."),

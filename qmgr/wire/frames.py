@@ -8,12 +8,13 @@ from typing import Annotated, Final, TypeAlias
 
 from msgspec import Meta, Struct
 
+from mqsc.layout import Value
 from qmgr.mqi.errors import MQError, NoMessage
 from qmgr.mqi.message import Long, Message, Receipt, ReceivedMessage
 from qmgr.mqi.names import NAME_PATTERN
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor, SubscriptionDescriptor, SubscriptionInfo
-from qmgr.mqi.responses import Response
+from qmgr.mqi.responses import Change, Response
 from qmgr.mqi.transmission import Address
 from qmgr.wire.migration import Parcel
 
@@ -144,7 +145,10 @@ class RequestPublications(Call, tag=19):
 
 
 class Mqsc(Call, tag=20):
+    """With `plan` it changes nothing, and sees the effects of the run of such calls before it."""
+
     command: str
+    plan: bool = False
 
 
 class Listen(Call, tag=22):
@@ -270,7 +274,7 @@ class Taken(Reply, tag=71):
 
 
 class Inquired(Reply, tag=72):
-    values: list[str | int | bool | None]
+    values: list[Value | None]
 
 
 class Subscribed(Reply, tag=73):
@@ -286,6 +290,7 @@ class Requested(Reply, tag=74):
 class Responses(Reply, tag=75):
     responses: list[Response]
     more: bool
+    changes: list[Change] = []
 
 
 class Packed(Reply, tag=76):

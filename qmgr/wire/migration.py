@@ -4,9 +4,10 @@ from typing import TypeAlias
 
 from msgspec import Struct
 
+from mqsc.layout import Value
 from qmgr.mqi.message import Message
 
-Values: TypeAlias = dict[str, str | int | bool]
+Values: TypeAlias = dict[str, Value]
 
 
 class MovingSubscription(Struct, array_like=True, frozen=True):

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol, TypeAlias
 
+from qmgr.mqi.endpoints import Endpoint
 from qmgr.mqi.errors import MQError
-
-Endpoint: TypeAlias = tuple[str, int]
 
 
 class Cancellable(Protocol):

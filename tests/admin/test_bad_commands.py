@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from qmgr.objects.forms import FORMS, Naming
+from qmgr.objects.form import Naming
+from qmgr.objects.forms import FORMS
 from tests.admin.answers import assert_fails
 
 
@@ -84,7 +85,7 @@ def plausible_command(rng):
     named = form.naming is not Naming.NONE and rng.random() < 0.9
     words = [form.verb, form.subject + (f"({rng.choice(NAMES)})" if named else "")]
     for _ in range(rng.randrange(4)):
-        pool = rng.choice([kinds, form.options])
+        pool = rng.choice([kinds, {key: row.kind for key, row in form.options.items()}])
         if not pool:
             continue
         keyword = rng.choice(list(pool))
@@ -123,7 +124,7 @@ def test_random_and_mutated_commands_are_answered_and_leave_a_store_that_recover
 
         assert responses, command
         assert all(re.fullmatch(r"AMQ\d{4}[IWES]", each.id) for each in responses), command
-        assert all(each.details for each in responses if each.reason), command
+        assert all(each.cause for each in responses if each.reason), command
         outcomes.add(responses[0].id)
 
     assert {"AMQ8006I", "AMQ8008I", "AMQ8018I", "AMQ8147E", "AMQ8405I", "AMQ8425E"} <= outcomes

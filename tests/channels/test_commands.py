@@ -55,7 +55,7 @@ def test_a_failed_ping_gives_the_cause(network, script, cause):
     (answer,) = a.answers("PING CHANNEL(A.B)")
 
     assert answer.reason
-    assert answer.details[0].startswith(cause)
+    assert answer.cause.startswith(cause)
 
 
 def test_a_quiescing_stop_finishes_the_batch_in_hand_and_sends_no_more(network):

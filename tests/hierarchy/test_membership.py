@@ -61,7 +61,7 @@ def test_a_parent_that_is_known_to_make_a_loop_is_refused_at_once(network, paren
 
     [refusal] = network["R"].answers(f"ALTER QMGR PARENT({parent})")
 
-    assert "would make a loop" in refusal.details[0]
+    assert "would make a loop" in refusal.cause
     assert links(network["R"]) == {"A": ("CHILD", "ACTIVE")}
 
 

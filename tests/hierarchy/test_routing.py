@@ -55,7 +55,7 @@ def test_proxies_are_hidden_by_default_and_cannot_be_changed(network):
 
     assert [row["SUB"] for row in network["A"].mqsc("DISPLAY SUB(*)")] == ["SYSTEM.DEFAULT.SUB"]
     for verb in ("DELETE", "ALTER"):
-        assert "is a proxy" in network["A"].answers(f"{verb} SUB('{name}')")[0].details[0]
+        assert "is a proxy" in network["A"].answers(f"{verb} SUB('{name}')")[0].cause
 
 
 def test_a_character_wildcard_is_widened_and_the_surplus_is_dropped_at_home(network):

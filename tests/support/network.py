@@ -6,10 +6,12 @@ small: one turn of an agenda, one sync, or one frame. So power can be cut betwee
 
 import heapq
 from collections import deque
+from functools import partial
 from itertools import count
 
 from mqsc.lines import split_lines, statements
 from qmgr import Descriptor, Message, OpenOption
+from qmgr.admin import commands
 from qmgr.admin.mqsc import run_mqsc
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending
@@ -26,6 +28,21 @@ class Timer:
 
     def cancel(self):
         self.callback = None
+
+
+class Machine:
+    """It has no programs, so no script can start one."""
+
+    owner = "tester"
+
+    def status(self):
+        return {}
+
+    def service_variables(self):
+        return {}
+
+    def launch(self, invocation, ended):
+        raise FileNotFoundError(2, "No such file or directory", invocation.arguments[0])
 
 
 class Pipe:
@@ -76,7 +93,7 @@ class Node:
 
     def __init__(self, network, name, path, **budgets):
         self.network, self.name, self.log = network, name, []
-        self.address = "127.0.0.1"
+        self.address, self.machine = "127.0.0.1", Machine()
         self._path, self._budgets = path, budgets
         SqliteStore.create(path)
         self.store = SqliteStore(path)
@@ -96,8 +113,9 @@ class Node:
     def _boot(self, manager, networking=True):
         self.manager, self.journal, self.synced = manager, manager.core.journal, 0
         self.pipes, self.ports, self.timers = [], {}, []
-        self.services = Services(manager, self, "tester")
+        self.services = Services(manager, self, self.machine)
         self.services.start(networking=networking)
+        self.services.opened()
 
     # What the services call
 
@@ -137,7 +155,7 @@ class Node:
 
     def command(self, text):
         responses = []
-        for step in run_mqsc(self.services, text, "tester"):
+        for step in run_mqsc(text, partial(commands.run, self.services, user="tester")):
             if isinstance(step, Pending):
                 self.network.run()
             elif step:

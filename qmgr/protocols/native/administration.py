@@ -1,11 +1,18 @@
 """A connected client's administrative requests: MQSC, and the steps of a migration."""
 
+from collections.abc import Callable
+from functools import partial
+
+from qmgr.admin import commands
 from qmgr.admin.mqsc import run_mqsc
+from qmgr.admin.rehearsal import Rehearsal
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending, Steps
 from qmgr.broker import migration
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
+from qmgr.mqi.responses import Change
+from qmgr.objects.command import Command
 from qmgr.protocols.host import Host
 from qmgr.wire import frames
 from qmgr.wire.codec import encode
@@ -20,11 +27,18 @@ class Administration:
         self._user = user
         self._answer: tuple[int, Steps] | None = None
         self._pending = False
+        self._rehearsal: Rehearsal | None = None
 
     def mqsc(self, frame: frames.Mqsc) -> None:
         if self._answer:
             raise MQError(Reason.CALL_IN_PROGRESS, "the last command is still being answered")
-        self._answer = frame.call, run_mqsc(self._services, frame.command, self._user)
+        run: Callable[[Command], Steps]
+        if frame.plan:
+            self._rehearsal = self._rehearsal or Rehearsal(self._services, self._user)
+            run = self._rehearsal.run
+        else:
+            self._rehearsal, run = None, partial(commands.run, self._services, user=self._user)
+        self._answer = frame.call, run_mqsc(frame.command, run)
         self.resume()
 
     def resume(self) -> None:
@@ -32,19 +46,21 @@ class Administration:
         if self._answer is None or self._pending or not self._host.has_room():
             return
         call, steps = self._answer
-        responses, more = [], False
+        responses, changes, more = [], [], False
         for count, step in enumerate(steps, 1):
             if isinstance(step, Pending):
                 more = self._pending = True
                 step.then(self._unblock)
                 break
-            if step:
+            if isinstance(step, Change):
+                changes.append(step)
+            elif step:
                 responses.append(step)
             if count == _STEPS_IN_A_FRAME:
                 more = True
                 self._host.call_later(0, self.resume)
                 break
-        self._host.send(encode(frames.Responses(call, responses, more)))
+        self._host.send(encode(frames.Responses(call, responses, more, changes)))
         if not more:
             self._answer = None
 

@@ -111,6 +111,7 @@ class Session:
             self._deadline.cancel()
             self._reader.max_frame = limits.FRAME_BYTES
             connection = manager.connect(host.user, frame.application, host.pid)
+            connection.evict = self.dismiss
             self._calls = Calls(self._services, connection, host)
             host.send(
                 codec.encode(frames.Connected(frame.call, manager.name, connection.caller.id))

@@ -1,7 +1,10 @@
 """The message ids that admin commands answer with. The ids are IBM's; the wording is ours."""
 
+from collections.abc import Collection
+
 from mqsc.layout import printable
 from qmgr.mqi.errors import MQError, NotFound
+from qmgr.mqi.names import nearest, quote
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.responses import Response
 from qmgr.objects.command import Command, Verb
@@ -19,11 +22,14 @@ _SUCCESSES = {
     "QMODEL": _QUEUE,
     "QREMOTE": _QUEUE,
     "QUEUE": _QUEUE,
+    "QCLUSTER": _QUEUE,
     "QMGR": {
         Verb.ALTER: ("AMQ8005I", "MQ queue manager changed."),
         Verb.DISPLAY: ("AMQ8408I", "Display Queue Manager details."),
         Verb.PING: ("AMQ8415I", "Ping Queue Manager command complete."),
-        Verb.REFRESH: ("AMQ8681I", "MQ queue manager refreshed."),
+        Verb.REFRESH: ("AMQ8724I", "Refresh MQ Queue Manager accepted."),
+        Verb.SUSPEND: ("AMQ8557I", "SUSPEND QUEUE MANAGER accepted."),
+        Verb.RESUME: ("AMQ8556I", "RESUME QUEUE MANAGER accepted."),
         Verb.RESET: ("AMQ8649I", "Reset MQ Queue Manager accepted."),
     },
     "CHANNEL": {
@@ -36,6 +42,7 @@ _SUCCESSES = {
         Verb.PING: ("AMQ8020I", "Ping MQ channel complete."),
         Verb.RESET: ("AMQ8023I", "MQ channel reset."),
         Verb.RESOLVE: ("AMQ8025I", "MQ channel resolved."),
+        Verb.PURGE: ("AMQ8489I", "MQ channel purged."),
     },
     "LISTENER": {
         Verb.DEFINE: ("AMQ8626I", "MQ listener created."),
@@ -51,6 +58,55 @@ _SUCCESSES = {
         Verb.DELETE: ("AMQ8011I", "MQ process deleted."),
         Verb.DISPLAY: ("AMQ8407I", "Display Process details."),
     },
+    "SERVICE": {
+        Verb.DEFINE: ("AMQ8625I", "MQ service created."),
+        Verb.ALTER: ("AMQ8624I", "MQ service changed."),
+        Verb.DELETE: ("AMQ8627I", "MQ service deleted."),
+        Verb.DISPLAY: ("AMQ8629I", "Display service information details."),
+        Verb.START: ("AMQ8733I", "Request to start Service accepted."),
+        Verb.STOP: ("AMQ8732I", "Request to stop Service accepted."),
+    },
+    "NAMELIST": {
+        Verb.DEFINE: ("AMQ8552I", "MQ namelist created."),
+        Verb.ALTER: ("AMQ8551I", "MQ namelist changed."),
+        Verb.DELETE: ("AMQ8553I", "MQ namelist deleted."),
+        Verb.DISPLAY: ("AMQ8550I", "Display namelist details."),
+    },
+    "AUTHINFO": {
+        Verb.DEFINE: ("AMQ8563I", "MQ authentication information object created."),
+        Verb.ALTER: ("AMQ8567I", "MQ authentication information changed."),
+        Verb.DELETE: ("AMQ8564I", "MQ authentication information object deleted."),
+        Verb.DISPLAY: ("AMQ8566I", "Display authentication information details."),
+    },
+    "COMMINFO": {
+        Verb.DEFINE: ("AMQ8858I", "MQ comminfo object created."),
+        Verb.ALTER: ("AMQ8859I", "MQ comminfo object changed."),
+        Verb.DELETE: ("AMQ8860I", "MQ comminfo object deleted."),
+        Verb.DISPLAY: ("AMQ8861I", "Display comminfo details."),
+    },
+    "CHLAUTH": {
+        Verb.SET: ("AMQ8877I", "MQ channel authentication record set."),
+        Verb.DISPLAY: ("AMQ8878I", "Display channel authentication record details."),
+    },
+    "AUTHREC": {
+        Verb.SET: ("AMQ8862I", "MQ authority record set."),
+        Verb.DELETE: ("AMQ8863I", "MQ authority record deleted."),
+        Verb.DISPLAY: ("AMQ8864I", "Display authority record details."),
+    },
+    "AUTHSERV": {Verb.DISPLAY: ("AMQ8865I", "Display authority service details.")},
+    "ENTAUTH": {Verb.DISPLAY: ("AMQ8866I", "Display entity authority details.")},
+    "SECURITY": {Verb.REFRESH: ("AMQ8560I", "MQ security cache refreshed.")},
+    "POLICY": {Verb.DELETE: ("AMQ9085I", "MQ policy deleted.")},
+    "CLUSTER": {
+        Verb.REFRESH: ("AMQ8558I", "REFRESH CLUSTER accepted."),
+        Verb.RESET: ("AMQ8559I", "RESET CLUSTER accepted."),
+    },
+    "CLUSQMGR": {Verb.DISPLAY: ("AMQ8441I", "Display Cluster Queue Manager details.")},
+    "TCLUSTER": {Verb.DISPLAY: ("AMQ8633I", "Display topic details.")},
+    "CHINIT": {Verb.START: ("AMQ8024I", "MQ channel initiator started.")},
+    "QMSTATUS": {Verb.DISPLAY: ("AMQ8705I", "Display Queue Manager Status Details.")},
+    "SVSTATUS": {Verb.DISPLAY: ("AMQ8632I", "Display service status details.")},
+    "APSTATUS": {Verb.DISPLAY: ("AMQ8932I", "Display application status details.")},
     "PUBSUB": {
         Verb.DISPLAY: ("AMQ8723I", "Display pub/sub status details."),
         Verb.DELETE: ("AMQ5858I", "MQ publish/subscribe broker deleted."),
@@ -74,7 +130,10 @@ _SUCCESSES = {
     "QSTATUS": {Verb.DISPLAY: ("AMQ8450I", "Display queue status details.")},
     "TPSTATUS": {Verb.DISPLAY: ("AMQ8754I", "Display topic status details.")},
     "SBSTATUS": {Verb.DISPLAY: ("AMQ8099I", "MQ subscription status inquired.")},
-    "CONN": {Verb.DISPLAY: ("AMQ8276I", "Display Connection details.")},
+    "CONN": {
+        Verb.DISPLAY: ("AMQ8276I", "Display Connection details."),
+        Verb.STOP: ("AMQ8457I", "MQ connection stopped."),
+    },
 }
 
 _EXISTS = ("AMQ8150E", "MQ object already exists.")
@@ -83,6 +142,7 @@ _WRONG_TYPE = ("AMQ8151E", "MQ object has the wrong type.")
 _BAD_VALUE = ("AMQ8425E", "Attribute value error.")
 _TOO_LONG = ("AMQ8413E", "String Length Error.")
 _REFUSED = ("AMQ8101E", "The command was refused.")
+_NOT_RUN = ("AMQ8734E", "Command failed - Program could not be started.")
 _FAILURES = {
     Reason.NONE_FOUND: ("AMQ8461I", "Connection identifier not found."),
     Reason.OBJECT_ALREADY_EXISTS: _EXISTS,
@@ -109,6 +169,17 @@ _FAILURES = {
     Reason.LISTENER_RUNNING: ("AMQ8730W", "Listener already active."),
     Reason.LSTR_STATUS_NOT_FOUND: ("AMQ8731W", "Listener not active."),
     Reason.LISTENER_NOT_STARTED: ("AMQ9218E", "Listener could not be started."),
+    Reason.SERVICE_RUNNING: ("AMQ8737W", "Service already active."),
+    Reason.SERVICE_STOPPED: ("AMQ8738W", "Service not active."),
+    Reason.PROGRAM_NOT_AVAILABLE: _NOT_RUN,
+    Reason.NO_START_CMD: _NOT_RUN,
+    Reason.NO_STOP_CMD: _NOT_RUN,
+    Reason.CONN_NOT_STOPPED: ("AMQ8458E", "MQ connection not stopped."),
+    Reason.CHLAUTH_ALREADY_EXISTS: ("AMQ8883E", "Channel authentication record already exists."),
+    Reason.CHLAUTH_NOT_FOUND: ("AMQ8884E", "Channel authentication record not found."),
+    Reason.FUNCTION_NOT_SUPPORTED: _REFUSED,
+    Reason.LOG_TYPE_ERROR: _REFUSED,
+    Reason.CONFIGURATION_ERROR: _REFUSED,
     Reason.NOT_AUTHORIZED: ("AMQ8135E", "Not authorized."),
     Reason.OBJECT_DAMAGED: ("AMQ8149S", "MQ object damaged."),
     Reason.Q_MGR_QUIESCING: ("AMQ8156E", "MQ queue manager quiescing."),
@@ -126,4 +197,13 @@ def failure(error: MQError) -> Response:
         message_id, text = "AMQ8227E", f"Channel {printable(error.name)} not found."
     elif isinstance(error, NotFound):
         message_id, text = "AMQ8147E", f"MQ object {printable(error.name)} not found."
-    return Response(message_id, text, error.reason, (error.explanation,))
+    hint = nearest_name(error.name, error.known) if isinstance(error, NotFound) else ""
+    return Response(message_id, text, error.reason, cause=error.explanation + hint)
+
+
+def nearest_name(name: str, known: Collection[str]) -> str:
+    meant = "" if name.endswith("*") else nearest(name, known)
+    # One that differs only in case has been spoken of already.
+    return (
+        f"; the nearest name is {quote(meant)}" if meant and meant.upper() != name.upper() else ""
+    )

@@ -1,20 +1,24 @@
 """Reads the addresses in CONNAME and LOCLADDR."""
 
 import re
+from typing import TypeAlias
 
-from qmgr.mqi.errors import MQError
+from qmgr.mqi.errors import BadParameter
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
-from qmgr.objects.channels import DEFAULT_PORT
-from qmgr.wire.transport import Endpoint
+
+Endpoint: TypeAlias = tuple[str, int]
+
+DEFAULT_PORT = 1414
 
 _ENDPOINT = re.compile(r"\s*([A-Za-z0-9._:%-]*)\s*(?:\(\s*([0-9]{1,5})\s*\))?\s*")
 _HIGHEST_PORT = 65_535
 
 
-def partners(conname: str) -> list[Endpoint]:
+def partners(conname: str, *, own: bool = False) -> list[Endpoint]:
+    """With `own`, it is this queue manager's address, in which the host may be left out."""
     endpoints = [_endpoint("CONNAME", each, DEFAULT_PORT) for each in conname.split(",")]
-    if not all(host and port for host, port in endpoints):
+    if not all((host or own) and port for host, port in endpoints):
         raise _malformed("CONNAME", conname)
     return endpoints
 
@@ -35,5 +39,6 @@ def _endpoint(keyword: str, text: str, default_port: int) -> Endpoint:
     return found[1], int(found[2] or default_port)
 
 
-def _malformed(keyword: str, text: str) -> MQError:
-    return MQError(Reason.CONN_NAME_ERROR, f"{keyword} has {quote(text)}, and takes 'host(port)'")
+def _malformed(keyword: str, text: str) -> BadParameter:
+    cause = f"{keyword} has {quote(text)}, and takes 'host(port)'"
+    return BadParameter(Reason.CONN_NAME_ERROR, keyword, cause)

@@ -1,0 +1,184 @@
+"""Runs a script a command at a time, and reports in forms that programs can parse.
+
+Each answer is flushed, because a program on two pipes waits for it before it writes again.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from msgspec import json
+
+from mqsc.layout import Tally, echo
+from mqsc.lines import LineJoiner, Statement
+from qmgr import MQError, MqscResult, Reason, Response, __version__
+from qmgr.mqi import limits
+
+_SYNTAX_ERRORS = (Reason.PARM_SYNTAX_ERROR, Reason.CONNECTION_ID_ERROR)
+_LONGEST_QUOTED_COMMAND = 64 * limits.KIB
+
+
+class Report:
+    """Is told of each stage of a run. Here, it prints only what went wrong with the connection."""
+
+    def begin(self, manager: str) -> None:
+        pass
+
+    def ready(self) -> None:
+        pass
+
+    def refused(self, notice: str) -> None:
+        print(notice, file=sys.stderr)
+
+    def read(self, line: str, number: int | None) -> None:
+        pass
+
+    def answer(self, statement: Statement, result: MqscResult) -> None:
+        pass
+
+    def broken(self, error: MQError) -> None:
+        print("AMQ8145E: Connection broken.", error.explanation, sep="\n", file=sys.stderr)
+
+    def end(self, tally: Tally) -> None:
+        pass
+
+
+def run(
+    lines: Iterable[str], ask: Callable[[str], MqscResult], report: Report, tally: Tally
+) -> None:
+    for statement in _statements(lines, report, tally):
+        if statement.ends_input:
+            return
+        try:
+            result = ask(statement.text)
+        except MQError:
+            tally.read += 1
+            tally.failed += 1
+            raise
+        count(tally, result)
+        report.answer(statement, result)
+
+
+def _statements(lines: Iterable[str], report: Report, tally: Tally) -> Iterator[Statement]:
+    joiner = LineJoiner(limits.MQSC_COMMAND_LENGTH)
+    for line in lines:
+        report.read(line, tally.read + 1 if joiner.starts_command(line) else None)
+        if statement := joiner.feed(line):
+            yield statement
+    if statement := joiner.finish():
+        yield statement
+
+
+def count(tally: Tally, result: MqscResult) -> None:
+    tally.read += 1
+    for failure in result.failures:
+        if failure.reason in _SYNTAX_ERRORS:
+            tally.syntax_errors += 1
+        else:
+            tally.failed += 1
+
+
+def classic(statement: Statement, response: Response) -> Iterator[str]:
+    """A response in the classic layout, with the line and the word that it blames."""
+    if response.span is None:
+        return response.lines()
+    from mqsc.pointer import pointer
+
+    return response.lines(pointer(_masked(statement), response.span))
+
+
+def _masked(statement: Statement) -> Statement:
+    # This loads the attribute tables, which a script with no mistakes has no need of.
+    from qmgr.objects.secrets import masked
+
+    return replace(statement, text=masked(statement.text))
+
+
+class ClassicReport(Report):
+    def __init__(self, echoing: bool) -> None:
+        self._echoing = echoing
+
+    def begin(self, manager: str) -> None:
+        # Scripts strip the banner by its first word, so that is kept.
+        print(f"5724-H72 compatible MQSC, from qmgr {__version__}.")
+        print(f"Starting MQSC for queue manager {manager}.")
+
+    def ready(self) -> None:
+        print("\n", flush=True)
+
+    def refused(self, notice: str) -> None:
+        print(notice, "", *Tally().summary(), sep="\n", flush=True)
+
+    def read(self, line: str, number: int | None) -> None:
+        if self._echoing:
+            print(echo(line, number), flush=True)
+
+    def answer(self, statement: Statement, result: MqscResult) -> None:
+        for response in result.responses:
+            print("\n".join(classic(statement, response)))
+        sys.stdout.flush()
+
+    def broken(self, error: MQError) -> None:
+        print("AMQ8145E: Connection broken.", error.explanation, sep="\n")
+
+    def end(self, tally: Tally) -> None:
+        print(*tally.summary(), sep="\n")
+
+
+class VerifyReport(ClassicReport):
+    def end(self, tally: Tally) -> None:
+        """Nothing was processed, so there is no line about that, and every fault is of syntax."""
+        print(*Tally(tally.read, tally.syntax_errors + tally.failed).summary()[:2], sep="\n")
+
+
+class PlanReport(ClassicReport):
+    def __init__(self, echoing: bool) -> None:
+        super().__init__(echoing)
+        self._actions: Counter[str] = Counter()
+
+    def answer(self, statement: Statement, result: MqscResult) -> None:
+        for change in result.changes:
+            self._actions[change.action] += 1
+            print(*change.lines(), sep="\n")
+        if self._echoing and not result.changes and not result.failures:
+            print("Would change nothing.")
+        super().answer(statement, result)
+
+    def end(self, tally: Tally) -> None:
+        counts = (
+            f"{self._actions[each]} to {each}" for each in ("create", "change", "delete", "run")
+        )
+        print(*tally.summary()[:2], sep="\n")
+        print(f"Plan: {', '.join(counts)}, {tally.failed} to fail. Nothing has been changed.")
+
+
+class JsonReport(Report):
+    def __init__(self, planning: bool) -> None:
+        self._planning = planning
+
+    def answer(self, statement: Statement, result: MqscResult) -> None:
+        text = _masked(statement).text
+        first = next(iter(result.failures or result.responses), None)
+        answer: dict[str, object] = {
+            "line": statement.line,
+            "command": text[:_LONGEST_QUOTED_COMMAND].strip(),
+            "ok": not result.failures,
+            "id": first and first.id,
+            "text": first and first.text,
+            "objects": result.objects,
+            "error": None,
+        }
+        if first and first.reason:
+            start, end = first.span or (0, 0)
+            answer["error"] = {
+                "reason": first.reason.value,
+                "symbol": first.reason.symbol,
+                "cause": first.cause,
+                "line": statement.line_at(start)[0],
+                "word": text[start:end][:_LONGEST_QUOTED_COMMAND],
+            }
+        if self._planning:
+            answer["changes"] = result.changes
+        sys.stdout.buffer.write(json.encode(answer) + b"\n")
+        sys.stdout.flush()

@@ -1,0 +1,16 @@
+"""Recognises what editors, shells and templates leave in a script, so that an error can name it."""
+
+import re
+
+# The last four are Windows' own, read as Latin-1.
+_CURLY_QUOTE = re.compile("[\u2018\u2019\u201c\u201d\x91-\x94]")
+VARIABLE = re.compile(r"\$\{[^}]{0,64}\}|\$[A-Za-z_]\w{0,64}|\{\{[^}]{0,64}\}\}")
+
+
+def stray_habit(text: str) -> str:
+    """Say what in this piece of a command was not meant for MQSC, if anything."""
+    if variable := VARIABLE.search(text):
+        return f"the variable {variable[0]} was not expanded, and MQSC has no variables of its own"
+    if _CURLY_QUOTE.search(text):
+        return "a curly quote does not quote a value; use the plain single quote (')"
+    return ""

@@ -1,0 +1,126 @@
+"""SET, DELETE and DISPLAY of authority records."""
+
+from collections.abc import Iterator
+
+from qmgr.admin.rows import Rows, Values
+from qmgr.admin.services import Services
+from qmgr.engine.catalogue import Catalogue
+from qmgr.engine.definition import Definition
+from qmgr.engine.manager import QueueManager
+from qmgr.mqi.errors import NotFound
+from qmgr.mqi.reasons import Reason
+from qmgr.objects import authorities, profiles
+from qmgr.objects.command import Command
+from qmgr.objects.kinds import members
+from qmgr.objects.manager_status import AUTHORITY_SERVICE, ENTITY_AUTHORITY
+from qmgr.objects.queues import QUEUE_TYPES
+from qmgr.objects.security import AUTHREC
+
+_CREATE = frozenset({"CRT"})
+
+
+def set_authority(services: Services, command: Command) -> None:
+    catalogue, options = services.manager.catalogues[AUTHREC], command.options
+    kind, profile = str(options["OBJTYPE"]), _profile(command)
+    words = members(options.get("AUTHADD", ()))
+    given = authorities.expand(words, kind)
+    taken = authorities.expand(members(options.get("AUTHRMV", ())), kind)
+    for key in _keys(command):
+        # The authority to create is held over a whole type, whichever profile it is given with.
+        if "CRT" in given | taken or profile == profiles.CLASS_PROFILE:
+            whole_type = {**key, "PROFILE": profiles.CLASS_PROFILE}
+            _amend(catalogue, whole_type, taken, given & _CREATE)
+        if profile != profiles.CLASS_PROFILE and (given | taken != _CREATE or "NONE" in words):
+            _amend(catalogue, key, taken, given - _CREATE)
+
+
+def _amend(catalogue: Catalogue, key: Values, taken: frozenset[str], given: frozenset[str]) -> None:
+    name = AUTHREC.record_name(key)
+    record = catalogue.definitions.get(name)
+    held = _held(record) if record else frozenset()
+    values: Values = {"AUTHLIST": authorities.in_order(held - taken | given)}
+    if record:
+        catalogue.change(record, values, force=False)
+    else:
+        catalogue.create(AUTHREC, name, key | values)
+
+
+def _held(record: Definition) -> frozenset[str]:
+    return frozenset(members(record.values["AUTHLIST"])) - {"NONE"}
+
+
+def delete_authority(services: Services, command: Command) -> None:
+    catalogue = services.manager.catalogues[AUTHREC]
+    names = dict.fromkeys(map(AUTHREC.record_name, _keys(command)))
+    for name in names:
+        if name not in catalogue.definitions and command.options.get("IGNSTATE") != "YES":
+            raise NotFound(Reason.UNKNOWN_OBJECT_NAME, _profile(command), f"no record has {name}")
+    for name in names.keys() & catalogue.definitions.keys():
+        catalogue.delete(catalogue.definitions[name], purge=False)
+
+
+def forget_object(manager: QueueManager, definition: Definition) -> None:
+    """Delete the records that name a deleted object, so that its successor starts afresh."""
+    kind = "QUEUE" if definition.type in QUEUE_TYPES else definition.type.keyword
+    for record in list(manager.authority.naming(kind, definition.name)):
+        manager.catalogues[AUTHREC].delete(record, purge=False)
+
+
+def _profile(command: Command) -> str:
+    profile = str(command.options.get("PROFILE", ""))
+    whole_manager = command.options["OBJTYPE"] == "QMGR" and profile != profiles.CLASS_PROFILE
+    return profiles.MANAGER_PROFILE if whole_manager else profile
+
+
+def _entities(command: Command) -> Iterator[tuple[str, str]]:
+    for kind in ("PRINCIPAL", "GROUP"):
+        yield from ((kind, name) for name in members(command.options.get(kind, ())))
+
+
+def _keys(command: Command) -> Iterator[Values]:
+    for kind, name in _entities(command):
+        yield {
+            "PROFILE": _profile(command),
+            "ENTITY": name,
+            "ENTTYPE": kind,
+            "OBJTYPE": command.options["OBJTYPE"],
+        }
+
+
+def authority_records(services: Services, command: Command) -> Rows:
+    manager, options = services.manager, command.options
+    wanted, match = str(options.get("PROFILE", "")), options.get("MATCH", "PROFILE")
+    entities = set(_entities(command))
+    if match == "MEMBERSHIP":
+        for kind, name in list(entities):
+            entities.update(manager.authority.entities(name) if kind == "PRINCIPAL" else ())
+    for _, record in sorted(manager.catalogues[AUTHREC].definitions.items()):
+        profile = record.text("PROFILE")
+        covers = match != "EXACT" and (
+            profile == profiles.CLASS_PROFILE or profiles.covers_object(profile, wanted)
+        )
+        named = not entities or (record.text("ENTTYPE"), record.text("ENTITY")) in entities
+        if named and (wanted in ("", profile) or covers):
+            yield AUTHREC, dict(record.values)
+
+
+def entity_authority(services: Services, command: Command) -> Rows:
+    authority, kind = services.manager.authority, str(command.options["OBJTYPE"])
+    name = services.manager.name if kind == "QMGR" else str(command.options["OBJNAME"])
+    for entity_type, entity in _entities(command):
+        holders = authority.entities(entity) if entity_type == "PRINCIPAL" else [("GROUP", entity)]
+        values: Values = {
+            "OBJNAME": name,
+            "ENTITY": entity,
+            "ENTTYPE": entity_type,
+            "OBJTYPE": kind,
+            "AUTHLIST": authorities.in_order(authority.held(holders, kind, name)),
+        }
+        yield ENTITY_AUTHORITY, values
+
+
+def authority_service(services: Services, command: Command) -> Rows:
+    yield (
+        AUTHORITY_SERVICE,
+        {"SERVCOMP": "MQSeries.UNIX.auth.service", "IFVER": 6, "UIDSUPP": "YES"},
+    )

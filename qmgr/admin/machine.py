@@ -1,0 +1,36 @@
+"""What administration needs from the machine that the queue manager runs on, real or simulated."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from qmgr.objects.kinds import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Invocation:
+    """A program and its arguments. A blank file name discards that stream."""
+
+    arguments: Sequence[str]
+    environment: Mapping[str, str]
+    stdout: str
+    stderr: str
+
+
+class Child(Protocol):
+    pid: int
+
+    def terminate(self) -> None: ...
+
+
+class Machine(Protocol):
+    owner: str
+
+    def status(self) -> Mapping[str, Value]:
+        """The fields of DISPLAY QMSTATUS that are about the machine."""
+
+    def service_variables(self) -> Mapping[str, str]:
+        """The paths that a service can be told, and what `service.env` sets. Raises `OSError`."""
+
+    def launch(self, invocation: Invocation, ended: Callable[[int], None]) -> Child:
+        """Start a program, or raise `OSError`. `ended` is called later, with its exit status."""

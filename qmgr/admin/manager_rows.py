@@ -1,0 +1,93 @@
+"""The status of the queue manager, of its services and programs, and of its clusters."""
+
+from collections import Counter
+
+from qmgr.admin import selection
+from qmgr.admin.rows import Rows, Values, definitions
+from qmgr.admin.services import Services
+from qmgr.engine.environment import local_moment
+from qmgr.objects import manager_status as status
+from qmgr.objects.command import Command
+from qmgr.objects.queues import QREMOTE
+
+
+def manager_status(services: Services, command: Command) -> Rows:
+    manager = services.manager
+    values: Values = {
+        **services.machine.status(),
+        **_started(services.started_at),
+        "QMNAME": manager.name,
+        "TYPE": "QMGR",
+        "STATUS": "QUIESCING" if manager.core.quiescing else "RUNNING",
+        "CONNS": len(manager.connections),
+        "CMDSERV": "STOPPED",
+        "CHINIT": "RUNNING" if services.channels.initiators else "STOPPED",
+        "LDAPCONN": "INACTIVE",
+        "LOGTYPE": "CIRCULAR",
+        "STANDBY": "NOPERMIT",
+    }
+    yield status.MANAGER_STATUS, values
+
+
+def service_status(services: Services, command: Command) -> Rows:
+    servers = dict(services.programs.servers)
+    for server in map(servers.__getitem__, selection.names(command.name or "", servers)):
+        values: Values = {
+            **server.definition.values,
+            **_started(server.started_at),
+            "STATUS": "STOPPING" if server.stopping else "RUNNING",
+            "PID": server.child.pid,
+        }
+        yield status.SERVICE_STATUS, values
+
+
+def _started(moment: float) -> Values:
+    date, time = local_moment(moment)
+    return {"STARTDA": date, "STARTTI": time}
+
+
+def application_status(services: Services, command: Command) -> Rows:
+    own, wanted = services.manager.core.definition, command.options.get("TYPE", "APPL")
+    programs: dict[str, Counter[int]] = {}
+    for caller in services.manager.programs:
+        programs.setdefault(caller.application, Counter())[caller.pid] += 1
+    for name in selection.names(command.name or "", programs):
+        row: Values = {"APPLNAME": name, "TYPE": wanted}
+        counts: Values = {"COUNT": len(programs[name]), "MOVCOUNT": 0}
+        if wanted == "APPL":
+            yield status.APPLICATION_STATUS, {**row, **counts, "BALANCED": "NOTAPPLIC"}
+        elif wanted == "QMGR":
+            row.update(counts, ACTIVE="YES", BALSTATE="NOTAPPLIC")
+            row.update(QMNAME=own.name, QMID=own.values["QMID"])
+            yield status.APPLICATION_MANAGER_STATUS, row
+        else:
+            for pid, connections in programs[name].items():
+                instance: Values = {"CONNTAG": f"{pid}", "CONNS": connections, "MOVABLE": "NO"}
+                yield status.APPLICATION_INSTANCE_STATUS, {**row, **instance}
+
+
+def cluster_members(services: Services, command: Command) -> Rows:
+    for row in list(services.clusters.members()):
+        if selection.matches(command.name or "", str(row["CLUSQMGR"])):
+            yield status.CLUSTER_MEMBER, {**row, "STATUS": "INACTIVE"}
+
+
+def queues_or_topics(services: Services, command: Command) -> Rows:
+    """The definitions here; and then, if they are asked for, the same as clusters see them."""
+    manager, subject, wanted = services.manager, command.subject, command.options.get("TYPE")
+    topics = subject in ("TOPIC", "TCLUSTER")
+    only_shared = subject in ("QCLUSTER", "TCLUSTER")
+    if not only_shared:
+        yield from definitions(manager, command)
+    asked = wanted in (("CLUSTER", "ALL") if topics else ("QCLUSTER",))
+    if not (only_shared or asked or command.options.get("CLUSINFO")):
+        return
+    known = dict((manager.topics if topics else manager.queues).definitions)
+    for each in map(known.__getitem__, selection.names(command.name or "", known)):
+        for shared in services.clusters.sharing(each):
+            row = {**each.values, **shared}
+            if topics:
+                yield status.CLUSTER_TOPIC, {**row, "TYPE": "CLUSTER", "CLSTATE": "ACTIVE"}
+            else:
+                kind = "QMGR" if each.type is QREMOTE and not row["RNAME"] else row["TYPE"]
+                yield status.CLUSTER_QUEUE, {**row, "TYPE": "QCLUSTER", "CLUSQT": kind}

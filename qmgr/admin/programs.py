@@ -1,0 +1,158 @@
+"""Starts and stops the programs that SERVICE objects name. No shell ever reads their text."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from qmgr.admin.machine import Child, Invocation, Machine
+from qmgr.engine.definition import Definition
+from qmgr.engine.manager import QueueManager
+from qmgr.mqi import limits
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import quote
+from qmgr.mqi.reasons import Reason
+from qmgr.objects.programs import SERVICE
+
+_INSERT = re.compile(r"\+([A-Za-z_]\w*)\+", re.ASCII)
+
+
+@dataclass(slots=True)
+class Server:
+    """`definition` is a copy, as it was at the start."""
+
+    definition: Definition
+    child: Child
+    started_at: float
+    stopping: bool = False
+
+
+class Programs:
+    def __init__(self, manager: QueueManager, machine: Machine) -> None:
+        self.servers: dict[str, Server] = {}
+        self._core = manager.core
+        self._definitions = manager.catalogues[SERVICE].definitions
+        self._machine = machine
+        self._children = 0
+        # Until programs can connect, these are the services that have been asked to start.
+        self._due: dict[str, None] | None = {}
+        self._commands: set[str] = set()
+
+    def resume(self, *, automatic: bool) -> None:
+        """Call this once programs can connect. `automatic` also starts those not MANUAL."""
+        due, self._due = self._due or {}, None
+        for each in self._definitions.values():
+            if each.name in due or (automatic and each.text("CONTROL") != "MANUAL"):
+                try:
+                    self.start(each)
+                except MQError as error:
+                    self._core.log("AMQ8734E", error.explanation)
+
+    def shut_down(self) -> None:
+        """Stop those with CONTROL(QMGR). The others are left to run."""
+        self._due = {}
+        for each in self._definitions.values():
+            server = self.servers.get(each.name)
+            undone = each.name in self._commands and each.text("STOPCMD")
+            if each.text("CONTROL") == "QMGR" and (not server.stopping if server else undone):
+                try:
+                    self.stop(each)
+                except MQError as error:
+                    self._core.log("AMQ8734E", error.explanation)
+                    if server:
+                        server.stopping = True
+                        server.child.terminate()
+
+    def start(self, definition: Definition) -> None:
+        name = definition.name
+        if name in self.servers:
+            raise MQError(Reason.SERVICE_RUNNING, f"{definition} is running already")
+        if not definition.text("STARTCMD"):
+            raise MQError(Reason.NO_START_CMD, f"{definition} has no STARTCMD")
+        if self._due is not None:
+            self._due[name] = None
+        elif definition.text("SERVTYPE") == "SERVER":
+            copy = Definition(SERVICE, name, definition.values)
+            self.servers[name] = Server(copy, self._run(copy, "START", {}), self._core.now())
+        else:
+            self._run(definition, "START", {})
+            self._commands.add(name)
+
+    def stop(self, definition: Definition) -> None:
+        server = self.servers.get(definition.name)
+        if self._due and definition.name in self._due:
+            del self._due[definition.name]
+        elif not server and definition.text("SERVTYPE") == "SERVER":
+            raise MQError(Reason.SERVICE_STOPPED, f"{definition} is not running")
+        elif definition.text("STOPCMD"):
+            self._run(
+                definition, "STOP", {"MQ_SERVER_PID": str(server.child.pid)} if server else {}
+            )
+        elif server:
+            server.child.terminate()
+        else:
+            raise MQError(Reason.NO_STOP_CMD, f"{definition} has no STOPCMD")
+        self._commands.discard(definition.name)
+        if server:
+            server.stopping = True
+
+    def _run(self, definition: Definition, verb: str, extra: Mapping[str, str]) -> Child:
+        what = f"The {verb}CMD of {definition}"
+
+        def ended(status: int) -> None:
+            self._children -= 1
+            server = self.servers.get(definition.name)
+            if server and server.child is child:
+                del self.servers[definition.name]
+            how = f"by signal {-status}" if status < 0 else f"with exit code {status}"
+            self._core.log("AMQ5029I", f"{what}, process {child.pid}, has ended {how}.")
+
+        try:
+            # A stop is never refused for want of room, since it is how room is made.
+            if self._children >= limits.SERVICE_PROCESSES * (1 + (verb == "STOP")):
+                raise ValueError(f"{self._children} programs of services are running already")
+            child = self._machine.launch(self._invocation(definition, verb, extra), ended)
+        except (OSError, ValueError) as error:
+            cause = f"{definition} cannot run its {verb}CMD: {_explain(error)}"
+            raise MQError(Reason.PROGRAM_NOT_AVAILABLE, cause) from None
+        self._children += 1
+        self._core.log("AMQ5028I", f"{what} has started, as process {child.pid}.")
+        return child
+
+    def _invocation(
+        self, definition: Definition, verb: str, extra: Mapping[str, str]
+    ) -> Invocation:
+        variables = {
+            **self._machine.service_variables(),
+            "QMNAME": self._core.name,
+            "MQ_SERVICE_NAME": definition.name,
+            **extra,
+        }
+
+        def value(insert: re.Match[str]) -> str:
+            if insert[1] not in variables:
+                raise ValueError(f"{insert[0]} is none of {', '.join(sorted(variables))}")
+            return variables[insert[1]]
+
+        def expand(text: str) -> str:
+            return _INSERT.sub(value, text)
+
+        try:
+            # Split first, so that a path with a blank in it stays one argument.
+            words = shlex.split(definition.text(f"{verb}ARG"))
+        except ValueError:
+            raise ValueError(f"{verb}ARG has an unmatched quote, or ends in a backslash") from None
+        return Invocation(
+            [expand(each) for each in (definition.text(f"{verb}CMD"), *words)],
+            variables,
+            expand(definition.text("STDOUT")),
+            expand(definition.text("STDERR")),
+        )
+
+
+def _explain(error: Exception) -> str:
+    if not isinstance(error, OSError) or not error.filename:
+        return str(error)
+    name = str(error.filename)
+    blank = isinstance(error, FileNotFoundError) and " " in name
+    return f"{quote(name)}: {error.strerror}" + "; arguments go in STARTARG or STOPARG" * blank

@@ -1,0 +1,178 @@
+"""Works out what commands would change, by running them on a copy of the definitions."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from qmgr.admin import changes, commands, controls
+from qmgr.admin.services import Services
+from qmgr.admin.steps import Steps
+from qmgr.engine.definition import Definition
+from qmgr.engine.inquiry import veiled
+from qmgr.engine.manager import QueueManager
+from qmgr.mqi.endpoints import Endpoint
+from qmgr.mqi.errors import NotFound
+from qmgr.mqi.names import quote
+from qmgr.mqi.responses import Change
+from qmgr.objects.command import Command, Verb
+from qmgr.objects.kinds import Value
+from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
+from qmgr.objects.security import AUTHREC
+from qmgr.objects.topics import SUB
+from qmgr.objects.types import OBJECT_TYPES
+from qmgr.wire.transport import Cancellable, Opener
+
+_REHEARSED = (Verb.DEFINE, Verb.ALTER, Verb.DELETE, Verb.SET)
+
+
+class _Nowhere:
+    """A network on which nothing happens."""
+
+    def call_later(self, seconds: float, callback: Callable[[], None]) -> Cancellable:
+        return self
+
+    def dial(
+        self,
+        endpoints: Sequence[Endpoint],
+        source: Endpoint | None,
+        opener: Opener,
+        failed: Callable[[str], None],
+    ) -> Cancellable:
+        return self
+
+    def listen(self, endpoint: Endpoint, backlog: int, opener: Opener) -> Cancellable:
+        return self
+
+    def cancel(self) -> None:
+        pass
+
+
+class Rehearsal:
+    """Each command sees the effects of the earlier ones.
+
+    The copy has no messages and no handles. So the real object is asked about those, until a
+    command has stopped, cleared or deleted it.
+    """
+
+    def __init__(self, services: Services, user: str) -> None:
+        self._real = services
+        self._user = user
+        self._copy: Services | None = None
+        self._values: dict[Definition, dict[str, Value]] = {}
+        self._originals: dict[Definition, Definition] = {}
+        self._touched: dict[Definition, None] = {}
+
+    def run(self, command: Command) -> Steps:
+        if command.verb is Verb.DISPLAY:
+            return
+        if self._copy is None:
+            yield from self._make_copy()
+        assert self._copy
+        if command.verb in _REHEARSED and command.subject != "PUBSUB":
+            yield from self._rehearse(self._copy, command)
+        else:
+            yield self._describe(self._copy, command)
+
+    def _make_copy(self) -> Iterator[None]:
+        real = self._real.manager
+        own, *others = real.definitions()
+        quiet = replace(real.core.environment, log=lambda message_id, text: None)
+        manager = QueueManager(self._twin(own), quiet, 0, {})
+        for original in others:
+            manager.registry(original.type).adopt(self._twin(original))
+            yield None
+        manager.core.watchers.append(self._touched.setdefault)
+        self._copy = Services(manager, _Nowhere(), self._real.machine)
+
+    def _twin(self, original: Definition) -> Definition:
+        twin = Definition(original.type, original.name, original.values, original.notes)
+        self._values[twin], self._originals[twin] = dict(twin.values), original
+        return twin
+
+    def _rehearse(self, copy: Services, command: Command) -> Iterator[Change]:
+        self._touched.clear()
+        self._check_real(copy, command)
+        for _ in commands.run(copy, command, self._user):
+            pass
+        for definition in list(self._touched):
+            if change := self._compare(copy.manager, definition, command):
+                yield change
+
+    def _check_real(self, copy: Services, command: Command) -> None:
+        try:
+            twin = changes.find(copy.manager, command) if _names_object(command) else None
+        except NotFound:
+            return
+        if twin is None or not (real := self._original(twin)):
+            return
+        if command.verb is Verb.DELETE:
+            changes.check_deletable(self._real, real, bool(command.options.get("PURGE")))
+        elif real.type in QUEUE_TYPES and (
+            command.verb is Verb.ALTER or command.options.get("REPLACE")
+        ):
+            values = changes.values_for(copy.manager, command)
+            self._real.manager.queues.check_change(real, values, "FORCE" in command.options)
+
+    def _original(self, twin: Definition) -> Definition | None:
+        real = self._originals.get(twin)
+        return real if real and self._real.manager.has(real) else None
+
+    def _compare(
+        self, manager: QueueManager, definition: Definition, command: Command
+    ) -> Change | None:
+        before = self._values.pop(definition, None)
+        if not manager.has(definition):
+            usual = definition.type.original(definition.values)
+            lost = _shown(definition, before or definition.values, usual)
+            return Change("delete", str(definition), lost, note=self._messages(definition))
+        after = self._values[definition] = dict(definition.values)
+        if before is not None:
+            old, new = _shown(definition, before, after), _shown(definition, after, before)
+            return Change("change", str(definition), old, new) if old or new else None
+        if definition.notes.get("managed"):
+            return None
+        usual = definition.type.original(after)
+        for keyword in command.attributes:
+            usual.pop(keyword, None)
+        if definition.type is SUB:
+            # These are made up afresh when it really runs.
+            usual["DESTCORL"] = after["SUBID"]
+            if after["DESTCLAS"] == "MANAGED":
+                usual.update(DEST=after["DEST"], DESTQMGR=after["DESTQMGR"])
+        return Change("create", str(definition), after=_shown(definition, after, usual))
+
+    def _messages(self, twin: Definition) -> str:
+        real = self._original(twin)
+        depth = (
+            self._real.manager.queues.local[real.name].depth if real and real.type is QLOCAL else 0
+        )
+        return f"discards {depth} message{'s' * (depth > 1)}" if depth else ""
+
+    def _describe(self, copy: Services, command: Command) -> Change:
+        """A command that defines nothing is not run, but what it names must exist by now."""
+        name, note = controls.target(command), ""
+        if _names_object(command) and name:
+            twin = changes.find(copy.manager, command, name)
+            if command.verb is Verb.CLEAR and (real := self._original(twin)):
+                self._real.manager.queues.check_idle(real)
+                note = self._messages(twin)
+            if command.verb in (Verb.CLEAR, Verb.STOP):
+                self._originals.pop(twin, None)
+        named = f"({quote(name)})" if name else ""
+        return Change("run", f"{command.verb} {command.subject}{named}", note=note)
+
+
+def _names_object(command: Command) -> bool:
+    return command.subject in OBJECT_TYPES and not OBJECT_TYPES[command.subject].key
+
+
+def _shown(
+    definition: Definition, values: dict[str, Value], other: dict[str, Value]
+) -> dict[str, Value]:
+    """Those of `values` that can be set, and that `other` does not have too."""
+    kind = definition.type
+    settable = {"AUTHLIST"} if kind is AUTHREC else kind.settable - {*kind.key}
+    return {
+        keyword: value
+        for keyword, value in veiled(kind, values).items()
+        if keyword in settable and values[keyword] != other.get(keyword)
+    }

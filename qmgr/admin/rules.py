@@ -1,0 +1,98 @@
+"""SET and DISPLAY of channel rules."""
+
+from collections.abc import Iterator
+
+from qmgr.admin.rows import Rows
+from qmgr.admin.services import Services
+from qmgr.engine.channel_rules import Approach
+from qmgr.engine.definition import Definition
+from qmgr.engine.inquiry import current_values
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import quote
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.responses import Response
+from qmgr.objects import profiles
+from qmgr.objects.channels import CHANNEL
+from qmgr.objects.command import Command
+from qmgr.objects.kinds import Value, members
+from qmgr.objects.security import CHLAUTH
+
+_LISTS = {"BLOCKUSER": "USERLIST", "BLOCKADDR": "ADDRLIST"}
+
+
+def set_rule(services: Services, command: Command) -> None:
+    catalogue, action = services.manager.catalogues[CHLAUTH], command.options.get("ACTION", "ADD")
+    given: dict[str, Value] = {**command.attributes, "CHLAUTH": command.name or ""}
+    name, listed = CHLAUTH.record_name(given), _LISTS.get(str(given["TYPE"]))
+    existing = catalogue.definitions.get(name)
+
+    if action == "REMOVEALL" or (action == "REPLACE" and listed and not given.get(listed)):
+        for rule in list(catalogue.definitions.values()):
+            if not rule.changes(given, "CHLAUTH", "TYPE"):
+                catalogue.delete(rule, purge=False)
+    elif action == "REMOVE":
+        if existing is None:
+            raise MQError(Reason.CHLAUTH_NOT_FOUND, f"there is no rule {name}")
+        if listed and (left := _without(existing, listed, members(given[listed]))):
+            catalogue.change(existing, {listed: left}, force=False)
+        else:
+            catalogue.delete(existing, purge=False)
+    elif existing is None:
+        catalogue.create(CHLAUTH, name, given)
+    elif action == "REPLACE":
+        catalogue.change(existing, {**CHLAUTH.defaults, **given}, force=False)
+    elif listed:
+        both = (*members(existing.values[listed]), *members(given[listed]))
+        given[listed] = tuple(dict.fromkeys(both))
+        CHLAUTH.attributes[listed].kind.check(listed, given[listed])
+        catalogue.change(existing, given, force=False)
+    else:
+        cause = f"{existing} exists; add ACTION(REPLACE) to change it"
+        raise MQError(Reason.CHLAUTH_ALREADY_EXISTS, cause)
+
+
+def _without(rule: Definition, keyword: str, unwanted: tuple[str, ...]) -> tuple[str, ...]:
+    present = members(rule.values[keyword])
+    for each in unwanted:
+        if each not in present:
+            raise MQError(Reason.CHLAUTH_NOT_FOUND, f"{rule} has no {quote(each)} in {keyword}")
+    return tuple(each for each in present if each not in unwanted)
+
+
+def channel_rules(services: Services, command: Command) -> Rows:
+    manager, name = services.manager, command.name or ""
+    match = command.options.get("MATCH", "GENERIC")
+    for _, rule in sorted(manager.catalogues[CHLAUTH].definitions.items()):
+        profile = rule.text("CHLAUTH")
+        if (
+            profile == name
+            or (match != "EXACT" and _like(name, profile))
+            or (match == "ALL" and _like(profile, name))
+        ):
+            yield CHLAUTH, current_values(manager.queues, rule)
+
+
+def _like(pattern: str, text: str) -> bool:
+    return "*" in pattern and profiles.covers_channel(pattern, text)
+
+
+def run_check(services: Services, command: Command) -> Iterator[Definition | Response]:
+    """The rule that would decide a caller's fate; or else the user that it would run as."""
+    manager, name = services.manager, command.name or ""
+    channel = manager.catalogues[CHANNEL].find(name)
+    given = {keyword: str(command.options.get(keyword, "")) for keyword in CHLAUTH.key}
+    approach = Approach(
+        name,
+        given["ADDRESS"],
+        given["CLNTUSER"],
+        given["QMNAME"],
+        given["SSLPEER"],
+        given["SSLCERTI"],
+    )
+    ruling = services.channels.judge(approach, channel)
+    yield from ruling.warnings
+    if deciding := ruling.refusal or ruling.mapping:
+        yield deciding
+    else:
+        services.channels.check_admitted(approach, ruling)
+        yield Response("AMQ9783I", f"Channel will run using MCAUSER({quote(ruling.user)}).")

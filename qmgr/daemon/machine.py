@@ -1,0 +1,104 @@
+"""The real machine: its facts, and the child processes of services."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from mqsc.decoding import read_lines
+from qmgr.admin.machine import Invocation
+from qmgr.daemon.peers import user_name
+from qmgr.home.location import Location, data_folder
+from qmgr.mqi import limits
+from qmgr.mqi.names import fit
+from qmgr.objects.kinds import Value
+from qmgr.version import INSTALLATION, __version__
+
+
+class _Child:
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self.pid = process.pid
+        self._process = process
+
+    def terminate(self) -> None:
+        """Its own children too, since a service is often a script that starts the real program."""
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGTERM)
+
+
+class ThisMachine:
+    """`hand_over` runs a function on the event loop, and may be called from any thread."""
+
+    def __init__(self, location: Location, hand_over: Callable[[Callable[[], None]], None]) -> None:
+        self.owner = fit(user_name(os.geteuid()), 12)
+        self._folder = location.folder
+        self._hand_over = hand_over
+
+    def status(self) -> Mapping[str, Value]:
+        disk = shutil.disk_usage(self._folder)
+        return {
+            "DATPATH": str(self._folder),
+            "LOGPATH": str(self._folder),
+            "HOSTNAME": socket.gethostname(),
+            "INSTNAME": INSTALLATION,
+            "INSTPATH": sys.prefix,
+            "INSTDESC": f"qmgr {__version__}",
+            "QMFSSZ": disk.total // limits.MIB,
+            "QMFSUSE": 100 * disk.used // (disk.total or 1),
+        }
+
+    def service_variables(self) -> Mapping[str, str]:
+        return {
+            **dict(_settings(data_folder() / "service.env")),
+            **dict(_settings(self._folder / "service.env")),
+            "MQ_INSTALL_PATH": f"{sys.prefix}/",
+            "MQ_DATA_PATH": f"{data_folder()}/",
+            "MQ_Q_MGR_DATA_PATH": f"{self._folder}/",
+            "MQ_Q_MGR_DATA_NAME": self._folder.name,
+        }
+
+    def launch(self, invocation: Invocation, ended: Callable[[int], None]) -> _Child:
+        with ExitStack() as files:
+            process = subprocess.Popen(
+                invocation.arguments,
+                stdin=subprocess.DEVNULL,
+                stdout=self._output(invocation.stdout, files),
+                stderr=self._output(invocation.stderr, files),
+                cwd=self._folder,
+                env={**os.environ, "QMGR_HOME": str(data_folder()), **invocation.environment},
+                start_new_session=True,
+            )
+
+        def watch() -> None:
+            status = process.wait()
+            self._hand_over(lambda: ended(status))
+
+        threading.Thread(target=watch, daemon=True).start()
+        return _Child(process)
+
+    def _output(self, name: str, files: ExitStack) -> int:
+        if not name:
+            return subprocess.DEVNULL
+        # Opening a pipe that nobody reads must fail, and not hold up the queue manager.
+        flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK | os.O_NOCTTY
+        descriptor = os.open(self._folder / name, flags, 0o660)
+        files.callback(os.close, descriptor)
+        os.set_blocking(descriptor, True)
+        return descriptor
+
+
+def _settings(path: Path) -> Iterator[tuple[str, str]]:
+    with suppress(FileNotFoundError), path.open("rb") as file:
+        for number, line in enumerate(read_lines(file, limits.MQSC_COMMAND_LENGTH), 1):
+            name, equals, value = (part.strip() for part in line.partition("="))
+            if name.isidentifier() and equals:
+                yield name, value
+            elif line.strip() and not name.startswith("#"):
+                raise OSError(f"line {number} of {path} is not NAME=value")

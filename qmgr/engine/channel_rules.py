@@ -1,0 +1,122 @@
+"""Decides, by the CHLAUTH rules, whether a caller may use a channel and as which user.
+
+A blocked address is refused first. Then the one most specific mapping rule applies: by channel
+name, then by type, then by what it says of the caller. Last, a client's user may be blocked.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from qmgr.engine.definition import Definition
+from qmgr.objects import profiles
+from qmgr.objects.addresses import AddressPattern
+from qmgr.objects.distinguished import NamePattern
+from qmgr.objects.kinds import members
+from qmgr.objects.security import PRIVILEGED_USERS
+
+_MAPPINGS = ("ADDRESSMAP", "QMGRMAP", "USERMAP", "SSLPEERMAP")
+
+_address = lru_cache(maxsize=4096)(AddressPattern)
+_name = lru_cache(maxsize=4096)(NamePattern)
+
+
+@dataclass(frozen=True, slots=True)
+class Approach:
+    """A caller: a client with its `user`, or else the queue manager `manager`."""
+
+    channel: str
+    address: str
+    user: str = ""
+    manager: str = ""
+    subject: str = ""
+    issuer: str = ""
+    host_names: tuple[str, ...] = ()
+
+
+@dataclass(slots=True)
+class Ruling:
+    """`warnings` are the rules that would have refused it but for WARN(YES)."""
+
+    user: str
+    mapping: Definition | None = None
+    refusal: Definition | None = None
+    warnings: list[Definition] = field(default_factory=list)
+
+    def refuses(self, rule: Definition) -> bool:
+        if rule.values["WARN"] == "YES":
+            self.warnings.append(rule)
+        else:
+            self.refusal = rule
+        return self.refusal is not None
+
+
+class ChannelRules:
+    def __init__(self, rules: Mapping[str, Definition]) -> None:
+        self._rules = rules
+
+    def judge(self, approach: Approach, user: str, privileged: Callable[[str], bool]) -> Ruling:
+        """`user` is who the caller would be if no rule said otherwise."""
+        ruling = Ruling(user)
+        for rule in self._of_type(approach, "BLOCKADDR"):
+            blocked = map(_address, members(rule.values["ADDRLIST"]))
+            if any(each.matches(approach.address) for each in blocked) and ruling.refuses(rule):
+                return ruling
+        fitting = (each for each in self._of_type(approach, *_MAPPINGS) if _fits(each, approach))
+        for rule in sorted(fitting, key=_precedence, reverse=True):
+            if rule.values["USERSRC"] != "NOACCESS":
+                ruling.mapping, ruling.user = rule, rule.text("MCAUSER") or user
+                break
+            if ruling.refuses(rule):
+                return ruling
+        if not approach.manager:
+            self.check_user(approach, ruling, privileged)
+        return ruling
+
+    def check_user(
+        self, approach: Approach, ruling: Ruling, privileged: Callable[[str], bool]
+    ) -> None:
+        for rule in sorted(self._of_type(approach, "BLOCKUSER"), key=_precedence, reverse=True):
+            blocked = members(rule.values["USERLIST"])
+            listed = ruling.user in blocked or (
+                PRIVILEGED_USERS in blocked and privileged(ruling.user)
+            )
+            if not listed or ruling.refuses(rule):
+                return
+
+    def _of_type(self, approach: Approach, *types: str) -> Iterator[Definition]:
+        for rule in self._rules.values():
+            if rule.values["TYPE"] in types and profiles.covers_channel(
+                rule.text("CHLAUTH"), approach.channel
+            ):
+                yield rule
+
+
+def _fits(rule: Definition, approach: Approach) -> bool:
+    if not _address(rule.text("ADDRESS") or "*").matches(approach.address, approach.host_names):
+        return False
+    match rule.values["TYPE"]:
+        case "SSLPEERMAP":
+            return _name(rule.text("SSLPEER")).matches(approach.subject) and _name(
+                rule.text("SSLCERTI")
+            ).matches(approach.issuer)
+        case "USERMAP":
+            return not approach.manager and rule.text("CLNTUSER") == approach.user
+        case "QMGRMAP":
+            return bool(approach.manager) and profiles.covers_channel(
+                rule.text("QMNAME"), approach.manager
+            )
+    return True
+
+
+def _precedence(rule: Definition) -> tuple[Any, ...]:
+    kind = rule.text("TYPE")
+    return (
+        profiles.specificity(rule.text("CHLAUTH")),
+        _MAPPINGS.index(kind) if kind in _MAPPINGS else 0,
+        _name(rule.text("SSLPEER")).specificity,
+        _name(rule.text("SSLCERTI")).specificity,
+        profiles.specificity(rule.text("QMNAME")),
+        _address(rule.text("ADDRESS") or "*").specificity,
+    )

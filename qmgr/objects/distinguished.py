@@ -1,0 +1,83 @@
+"""Distinguished names, and the patterns in SSLPEER and SSLCERTI that match them."""
+
+import re
+from collections import Counter
+
+from qmgr.mqi.names import quote
+from qmgr.mqi.reasons import Reason
+from qmgr.objects.kinds import Formed
+
+# From the one that says most about whose certificate it is, to the one that says least.
+_FIELDS = (
+    *("SERIALNUMBER", "MAIL", "UID", "CN", "T", "OU", "DC", "O", "STREET", "L", "ST", "PC", "C"),
+    *("UNSTRUCTUREDNAME", "UNSTRUCTUREDADDRESS", "DNQ"),
+)
+_SYNONYMS = {"E": "MAIL", "EMAIL": "MAIL", "USERID": "UID", "S": "ST", "SP": "ST"}
+_REPEATABLE = ("OU", "DC")
+_PART = re.compile(r'\s*([\w.]+)\s*=\s*("(?:\\.|[^"\\])*+"|(?:\\.|[^,;\\])*+)\s*(?:[,;]|\Z)', re.S)
+
+
+def _parts(text: str) -> list[tuple[str, str]]:
+    """Each field, and its value with any backslashes still in it."""
+    parts, position = [], 0
+    while position < len(text):
+        found = _PART.match(text, position)
+        if found is None:
+            raise ValueError(f"{quote(text[position:])} is not FIELD=value")
+        field, value = found[1].upper(), found[2].strip()
+        quoted = len(value) > 1 and value[0] == value[-1] == '"'
+        parts.append((_SYNONYMS.get(field, field), value[1:-1] if quoted else value))
+        position = found.end()
+    return parts
+
+
+def _plain(value: str) -> str:
+    return re.sub(r"\\(.)", r"\1", value, flags=re.S).casefold()
+
+
+class NamePattern:
+    """Matches a name that has every field given. A value may start or end with `*`."""
+
+    def __init__(self, text: str) -> None:
+        self._parts = _parts(text)
+        for field, times in Counter(field for field, _ in self._parts).items():
+            if field not in _FIELDS:
+                raise ValueError(f"{quote(field)} is none of {', '.join(_FIELDS)}")
+            if times > 1 and field not in _REPEATABLE:
+                raise ValueError(f"{field} is given twice")
+
+    def matches(self, name: str) -> bool:
+        try:
+            actual = _parts(name)
+        except ValueError:
+            return not self._parts
+        for field in {field for field, _ in self._parts}:
+            wanted = [value for each, value in self._parts if each == field]
+            found = [_plain(value) for each, value in actual if each == field]
+            if len(found) < len(wanted) or not all(map(_value_matches, wanted, found)):
+                return False
+        return True
+
+    @property
+    def specificity(self) -> list[list[tuple[bool, int]]]:
+        return [
+            [("*" not in value, len(value)) for each, value in self._parts if each == field]
+            for field in _FIELDS
+        ]
+
+
+def _value_matches(pattern: str, value: str) -> bool:
+    any_start = pattern.startswith("*")
+    any_end = pattern.endswith("*") and not pattern.endswith("\\*")
+    middle = _plain(pattern[any_start : len(pattern) - any_end])
+    if any_start:
+        return middle in value if any_end else value.endswith(middle)
+    return value.startswith(middle) if any_end else value == middle
+
+
+DISTINGUISHED_NAME = Formed(
+    1024,
+    "a distinguished name such as 'CN=app*,O=Example'",
+    NamePattern,
+    Reason.SSL_PEER_NAME_ERROR,
+)

@@ -1,0 +1,168 @@
+"""The checks of a command that need no queue manager, and those of a finished definition."""
+
+import re
+from collections.abc import Mapping
+
+from qmgr.mqi import endpoints
+from qmgr.mqi.errors import BadParameter, MQError
+from qmgr.mqi.names import quote
+from qmgr.mqi.reasons import Reason
+from qmgr.objects import authorities
+from qmgr.objects.addresses import parse_address
+from qmgr.objects.attributes import ObjectType
+from qmgr.objects.channels import CHANNEL
+from qmgr.objects.command import Command, Verb
+from qmgr.objects.forms import FORMS
+from qmgr.objects.kinds import Value, members
+from qmgr.objects.security import CHLAUTH
+from qmgr.objects.types import OBJECT_TYPES
+
+# A uniform cluster's members share one script, in which these stand for what differs.
+CLUSTER_INSERT = re.compile(r"\+(QMNAME|AUTOCL|CONNAME)\+")
+
+_EXCLUSIVE = (("CLUSTER", "CLUSNL"), ("REPOS", "REPOSNL"))
+
+
+def check_command(command: Command) -> None:
+    form, options = FORMS[command.verb, command.subject], command.options
+    for keyword, value in options.items():
+        form.options[keyword].kind.check(keyword, value)
+    for keyword in form.required:
+        if keyword not in options:
+            row = form.options[keyword]
+            cause = f"{keyword} is needed, and takes {row.kind.describe()}. {row.summary}"
+            raise MQError(Reason.PARM_MISSING, cause)
+    match command.verb, command.subject:
+        case Verb.DEFINE | Verb.ALTER, _:
+            _check_attributes(OBJECT_TYPES[command.subject], command)
+        case Verb.SET, "CHLAUTH":
+            _check_attributes(CHLAUTH, command)
+            _check_rule(command)
+        case Verb.DISPLAY, "CHLAUTH":
+            _check_rule_display(command)
+        case (Verb.SET | Verb.DELETE, "AUTHREC") | (_, "ENTAUTH"):
+            _check_authority(command)
+        case Verb.SUSPEND | Verb.RESUME, _:
+            _check_one_of(options, "CLUSTER", "CLUSNL")
+        case Verb.RESET, "CLUSTER":
+            _check_one_of(options, "QMNAME", "QMID")
+        case Verb.RESET, "QMGR" if options["TYPE"] == "PUBSUB":
+            _check_one_of(options, "PARENT", "CHILD")
+
+
+def check_definition(object_type: ObjectType, name: str, values: Mapping[str, Value]) -> None:
+    """Check what an object would be, with what it inherits as well as what it is given."""
+    variant = object_type.variant(values)
+    missing = [each for each in variant.needs if not values.get(each)]
+    if missing and name != variant.template:
+        cause = f"{_variant(object_type, values)} needs {' and '.join(missing)}"
+        raise MQError(Reason.PARM_MISSING, cause)
+    _check_exclusive(values)
+
+
+def check_foreign(
+    object_type: ObjectType, given: Mapping[str, Value], values: Mapping[str, Value]
+) -> None:
+    if foreign := sorted(object_type.variant(values).lacks & given.keys()):
+        cause = f"{_variant(object_type, values)} has no {' or '.join(foreign)}"
+        raise BadParameter(Reason.PARM_CONFLICT, foreign[0], cause)
+
+
+def takes_inserts(command: Command) -> bool:
+    return command.attributes.get("CHLTYPE") in ("CLUSSDR", "CLUSRCVR")
+
+
+def _check_attributes(object_type: ObjectType, command: Command) -> None:
+    def is_final(value: Value) -> bool:
+        return not (takes_inserts(command) and CLUSTER_INSERT.search(str(value)))
+
+    name, rows = command.name or "", object_type.attributes
+    given = {keyword: value for keyword, value in command.attributes.items() if is_final(value)}
+    if command.verb is not Verb.ALTER:
+        if not name.strip():
+            raise MQError(Reason.ATTR_VALUE_ERROR, "the name is blank")
+        if is_final(name):
+            rows[object_type.name_keyword].kind.check("the name", name)
+        if object_type.variants and object_type.variant_keyword not in given:
+            row = rows[object_type.variant_keyword]
+            cause = f"{row.keyword} is needed, and takes {row.kind.describe()}"
+            raise MQError(Reason.PARM_MISSING, cause)
+    object_type.check(given)
+    check_foreign(object_type, given, given)
+    _check_exclusive(given)
+    if object_type is CHANNEL and given.get("TRPTYPE", "TCP") == "TCP":
+        if given.get("CONNAME"):
+            endpoints.partners(str(given["CONNAME"]), own=given.get("CHLTYPE") == "CLUSRCVR")
+        endpoints.source(str(given.get("LOCLADDR", "")))
+
+
+def _variant(object_type: ObjectType, values: Mapping[str, Value]) -> str:
+    return f"{object_type.variant_keyword}({values[object_type.variant_keyword]})"
+
+
+def _check_exclusive(values: Mapping[str, Value]) -> None:
+    for one, other in _EXCLUSIVE:
+        if values.get(one) and values.get(other):
+            raise BadParameter(Reason.PARM_CONFLICT, other, f"{one} and {other} cannot both be set")
+
+
+def _check_one_of(options: Mapping[str, Value], one: str, other: str) -> None:
+    if bool(options.get(one)) == bool(options.get(other)):
+        reason = Reason.PARM_CONFLICT if options.get(one) else Reason.PARM_MISSING
+        raise BadParameter(reason, other, f"give either {one} or {other}")
+
+
+def _check_rule(command: Command) -> None:
+    given, action = command.attributes, command.options.get("ACTION", "ADD")
+    mapping = str(given["TYPE"]).endswith("MAP")
+    if given["TYPE"] == "BLOCKADDR" and command.name != "*":
+        cause = "addresses are blocked before a channel is named, so the name must be '*'"
+        raise MQError(Reason.CHLAUTH_NAME_ERROR, cause)
+    if action != "REMOVEALL" and (mapping or action != "REPLACE"):
+        check_definition(CHLAUTH, command.name or "", given)
+    if not mapping or action not in ("ADD", "REPLACE"):
+        return
+    source = given.get("USERSRC", "MAP")
+    if source == "MAP" and not given.get("MCAUSER"):
+        cause = "give an MCAUSER to map the caller to, or USERSRC(CHANNEL) or USERSRC(NOACCESS)"
+        raise MQError(Reason.PARM_MISSING, cause)
+    for keyword in sorted(CHLAUTH.absent({**given, "USERSRC": source}) & given.keys()):
+        if given[keyword] != CHLAUTH.defaults[keyword]:
+            cause = f"{keyword} means nothing with USERSRC({source})"
+            raise BadParameter(Reason.PARM_CONFLICT, keyword, cause)
+
+
+def _check_rule_display(command: Command) -> None:
+    options = command.options
+    if options.get("MATCH") != "RUNCHECK":
+        for keyword in sorted(options.keys() & {*CHLAUTH.key} - {"TYPE"}):
+            cause = f"{keyword} takes a value only with MATCH(RUNCHECK); to filter, use WHERE"
+            raise BadParameter(Reason.PARM_CONFLICT, keyword, cause)
+        return
+    if "*" in (command.name or ""):
+        raise MQError(Reason.CHLAUTH_NAME_ERROR, "MATCH(RUNCHECK) needs the name of one channel")
+    _check_one_of(options, "CLNTUSER", "QMNAME")
+    try:
+        parse_address(str(options.get("ADDRESS", "")))
+    except ValueError:
+        cause = "MATCH(RUNCHECK) needs an ADDRESS that is one IP address"
+        raise BadParameter(Reason.IPADDR_ERROR, "ADDRESS", cause) from None
+
+
+def _check_authority(command: Command) -> None:
+    options, kind = command.options, str(command.options["OBJTYPE"])
+    _check_one_of(options, "PRINCIPAL", "GROUP")
+    for keyword in ("PRINCIPAL", "GROUP"):
+        if not all(members(options.get(keyword, ()))):
+            raise BadParameter(Reason.PARM_MISSING, keyword, f"a name in {keyword} is blank")
+    which = "OBJNAME" if command.subject == "ENTAUTH" else "PROFILE"
+    if kind != "QMGR" and not options.get(which):
+        raise MQError(Reason.PARM_MISSING, f"OBJTYPE({kind}) needs {which}")
+    if command.verb is Verb.SET and not options.keys() & {"AUTHADD", "AUTHRMV"}:
+        raise MQError(Reason.PARM_MISSING, "give AUTHADD, AUTHRMV or both")
+    applicable = authorities.APPLICABLE[kind]
+    for word in members(options.get("AUTHADD", ())):
+        if word not in applicable and word not in authorities.BUNDLES:
+            listed = ", ".join(authorities.in_order(applicable))
+            cause = f"{quote(word)} is not an authority over a {kind}, which has {listed}"
+            raise BadParameter(Reason.AUTH_VALUE_ERROR, "AUTHADD", cause)
