@@ -1,6 +1,5 @@
 """What every control command shares: how it reads its arguments, speaks, and fails."""
 
-import argparse
 import functools
 import os
 import signal
@@ -10,6 +9,7 @@ from enum import IntEnum
 from typing import NoReturn
 
 from qmgr.home.location import Location, locate
+from qmgr.manual import DocumentedParser
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.names import is_name
 
@@ -38,13 +38,14 @@ class Failure(Exception):
         self.lines = lines
 
 
-class Parser(argparse.ArgumentParser):
+class Parser(DocumentedParser):
     """`-h` is left free, because crtmqm has a use for it."""
 
     def __init__(self, name: str, description: str, usage_error: int = Exit.BAD_PARAMETER) -> None:
-        super().__init__(name, description=description, add_help=False, allow_abbrev=False)
+        super().__init__(name, description, add_help=False)
         self.add_argument("-?", "--help", action="help", help="show this help")
         self._usage_error = usage_error
+        self.document(exits={Exit.OK: "Success.", usage_error: "The arguments are not valid."})
 
     def error(self, message: str) -> NoReturn:
         raise Failure(self._usage_error, f"AMQ7024E: {message}", self.format_usage().rstrip())

@@ -1,0 +1,144 @@
+"""dmpmqmsg: saves messages to a file, loads them, and copies or moves them between queues."""
+
+import os
+import sys
+from argparse import Namespace
+from contextlib import ExitStack
+from itertools import chain
+
+import qmgr
+from qmgr_cli.command import Exit, Failure, command
+from qmgr_cli.message_dump import account, progress
+from qmgr_cli.message_dump.arguments import CONTEXTS, parse, parser, style
+from qmgr_cli.message_dump.output import IfExists, Output
+from qmgr_cli.message_dump.sinks import FileSink, QueueSink, SeriesSink, Sink
+from qmgr_cli.message_dump.sources import FileSource, Item, QueueSource
+from qmgr_cli.message_dump.stopping import TROUBLE, Signals, Stop
+from qmgr_cli.message_dump.transfer import Plan, Transfer
+
+__all__ = ["main", "parser"]
+
+
+@command()
+def main() -> int:
+    arguments = parse()
+    with ExitStack() as stack:
+        try:
+            transfer, total = _prepare(arguments, stack)
+        except BrokenPipeError:
+            raise
+        except TROUBLE as error:
+            raise _failure(error, "No message was copied or moved.") from None
+        _run(arguments, transfer, total)
+    return Exit.OK
+
+
+def _prepare(arguments: Namespace, stack: ExitStack) -> tuple[Transfer, int | None]:
+    """The sink comes last, so that no file is made or replaced for a run that cannot start."""
+    signals, connection = Signals(), None
+    if arguments.queue is not None or arguments.put is not None:
+        with signals.at_once():
+            connection = stack.enter_context(qmgr.connect(arguments.name))
+
+    source: QueueSource | FileSource
+    origin: tuple[str, ...] = ()
+    if connection and arguments.queue is not None:
+        source = QueueSource(
+            connection,
+            arguments.queue,
+            arguments.span,
+            removes=arguments.removes,
+            wait=arguments.wait,
+        )
+        origin = f"Qmgr  = {connection.name}", f"Queue = {source.name}"
+    else:
+        source = FileSource(
+            arguments.source_file, arguments.span, signals, verify=not arguments.edited
+        )
+    with progress.bar("Checking", None, shown=_shows_bar(arguments), transient=True) as advance:
+        total = source.survey(advance)
+
+    sink: Sink
+    if connection and arguments.put is not None:
+        sink = QueueSink(connection, arguments.put, CONTEXTS[arguments.context])
+        if isinstance(source, QueueSource) and source.base == sink.base:
+            raise Stop(f"The messages would go back on {sink.base}, and round for ever.")
+    elif arguments.sink_file:
+        with signals.at_once():  # Opening a named pipe waits for its reader.
+            sink = _file_sink(arguments, source, origin)
+    else:
+        sink = Sink()
+
+    plan = Plan(arguments.span, arguments.tests, arguments.strip, arguments.unit)
+    commits = source.removes or isinstance(sink, QueueSink)
+    return Transfer(source, sink, plan, signals, connection if commits else None), total
+
+
+def _file_sink(
+    arguments: Namespace, source: QueueSource | FileSource, origin: tuple[str, ...]
+) -> Sink:
+    name, layout = arguments.sink_file, style(arguments.letters, origin)
+    if "a" in "".join(arguments.modes):
+        if_exists = IfExists.APPEND
+    else:
+        if_exists = IfExists.REPLACE if name.force else IfExists.REFUSE
+    targets = [os.fstat(1)] if name.is_stdout else [path.stat() for path in name.existing()]
+    if isinstance(source, FileSource) and source.reads_any(targets):
+        raise Stop(f"{name} is also the file that is read. Name another.")
+    if name.is_series:
+        return SeriesSink(name, if_exists, layout)
+    output = Output.standard() if name.is_stdout else Output.open(name.path(), if_exists)
+    if source.removes and not (output.is_file or output.is_null):
+        raise Stop(
+            f"{name} is a pipe or a device, so there is no telling when a message is safe in it.",
+            "Move the messages to a file, or copy them with -i.",
+        )
+    return FileSink(output, layout)
+
+
+def _run(arguments: Namespace, transfer: Transfer, total: int | None) -> None:
+    def show(item: Item) -> None:
+        if arguments.lists:
+            print(account.listing(item, arguments.letters))
+
+    label = "Moving" if transfer.source.removes else "Copying"
+    troubles: list[Exception] = []
+    try:
+        with progress.bar(label, total, shown=_shows_bar(arguments)) as advance:
+            transfer.run(advance, show)
+    except TROUBLE as error:
+        troubles.append(error)
+    try:
+        transfer.sink.close()
+    except TROUBLE as error:
+        troubles.append(error)
+        unfinished = ["The file may lack its end mark. If so, a load will say which -r to use."]
+    else:
+        unfinished = []
+
+    if troubles and isinstance(troubles[0], BrokenPipeError) and not transfer.commits:
+        raise troubles[0]
+    for line in chain(
+        account.alterations(transfer), () if arguments.quiet else account.summary(transfer)
+    ):
+        print(line, file=sys.stderr)
+    if troubles:
+        cause = troubles[0]
+        advice = account.after_stop(
+            transfer,
+            resumable=not isinstance(cause, Stop) or cause.resumable,
+            appendable=bool(arguments.sink_file and not arguments.sink_file.is_stdout)
+            and not unfinished,
+        )
+        raise _failure(cause, *unfinished, *advice)
+
+
+def _shows_bar(arguments: Namespace) -> bool:
+    """A bar would be torn by messages that are printed on the same screen."""
+    prints = arguments.lists or (arguments.sink_file and arguments.sink_file.is_stdout)
+    return sys.stderr.isatty() and not arguments.quiet and not (prints and sys.stdout.isatty())
+
+
+def _failure(cause: Exception, *lines: str) -> Failure:
+    code = cause.code if isinstance(cause, Stop) else Exit.UNEXPECTED
+    return Failure(code, f"AMQ7047E: {cause}", *lines)

@@ -1,0 +1,25 @@
+"""Takes dead-letter and transmission headers off a message."""
+
+from msgspec import structs
+
+from qmgr.mqi.dead_letter import FORMAT_DEAD_LETTER, DeadLetterHeader
+from qmgr.mqi.message import Message
+from qmgr.mqi.names import trim
+from qmgr.mqi.transmission import FORMAT_TRANSMISSION, unwrap
+
+
+def stripped(message: Message) -> Message:
+    """Return the message as it was first put. Raise `MQError` if a header is not as it claims."""
+    while (kind := trim(message.descriptor.format)) in (FORMAT_DEAD_LETTER, FORMAT_TRANSMISSION):
+        if kind == FORMAT_TRANSMISSION:
+            message, _, _ = unwrap(message)
+        else:
+            header, data = DeadLetterHeader.split(message)
+            descriptor = structs.replace(
+                message.descriptor,
+                format=header.format,
+                encoding=header.encoding,
+                ccsid=header.ccsid,
+            )
+            message = Message(data, descriptor, message.properties)
+    return message

@@ -1,0 +1,133 @@
+"""One dump file as it is written: it only ever holds whole messages, and can be cut back."""
+
+import fcntl
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import Self
+
+from mqsc.decoding import read_lines
+from mqsc.layout import printable
+from qmgr_cli.message_dump import reading
+from qmgr_cli.message_dump.stopping import Stop
+
+_PRIVATE = 0o600
+
+
+class IfExists(Enum):
+    REFUSE = auto()
+    REPLACE = auto()
+    APPEND = auto()
+
+
+class Output:
+    """Nothing is buffered, so a full disk is met by the message that does not fit."""
+
+    def __init__(self, descriptor: int, name: str) -> None:
+        self.name = printable(name)
+        self._descriptor = descriptor
+        status = os.fstat(descriptor)
+        self.is_file = stat.S_ISREG(status.st_mode)
+        self.is_null = os.path.samestat(status, Path(os.devnull).stat())
+        self.size = status.st_size
+
+    @classmethod
+    def standard(cls) -> Self:
+        return cls(os.dup(sys.stdout.fileno()), "stdout")
+
+    @classmethod
+    def open(cls, path: Path, if_exists: IfExists) -> Self:
+        with writing_to(str(path)):
+            output = cls(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, _PRIVATE), str(path))
+            if output.is_file:
+                output._claim(path, if_exists)
+                _sync_folder(path.resolve().parent)
+        return output
+
+    def _claim(self, path: Path, if_exists: IfExists) -> None:
+        try:
+            fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Stop(f"Another program is writing {self.name}.") from None
+        self.size = os.fstat(self._descriptor).st_size
+        if self.size and if_exists is IfExists.REFUSE:
+            raise exists_already(self.name)
+        if self.size and if_exists is IfExists.APPEND:
+            _check_appendable(path, self.name)
+            self.write(b"\n")  # In case its last line has no end.
+        else:
+            os.fchmod(self._descriptor, _PRIVATE)
+            self.cut(0)
+
+    def write(self, data: bytes) -> None:
+        unwritten = memoryview(data)
+        with writing_to(self.name):
+            try:
+                while unwritten:
+                    unwritten = unwritten[os.write(self._descriptor, unwritten) :]
+            except OSError:
+                self.cut(self.size)
+                raise
+        self.size += len(data)
+
+    def sync(self) -> None:
+        if self.is_file:
+            with writing_to(self.name):
+                _sync(self._descriptor)
+
+    def cut(self, size: int) -> None:
+        if self.is_file:
+            os.ftruncate(self._descriptor, size)
+            self.size = os.lseek(self._descriptor, size, os.SEEK_SET)
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+
+def exists_already(name: str) -> Stop:
+    return Stop(f"{name} exists already. To replace it use -F, and to add to it, -aa.")
+
+
+@contextmanager
+def writing_to(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Stop(f"Cannot write {printable(name)}: {error.strerror}.") from None
+
+
+def _check_appendable(path: Path, name: str) -> None:
+    """Messages that went behind damage, or into some other kind of file, would be hard to load."""
+    with path.open("rb") as stream:
+        if b"\0" in stream.peek(4)[:4]:
+            raise Stop(f"Cannot add to {name}, which is not in UTF-8. Name a new file.")
+        for entry in reading.read(read_lines(stream, reading.LONGEST_LINE)):
+            if isinstance(entry, reading.Damage):
+                raise Stop(
+                    f"Cannot add to {name}: at line {entry.line}, {entry.cause}.",
+                    "Keep that file, and name a new one.",
+                )
+
+
+def _sync(descriptor: int) -> None:
+    # On macOS, fsync leaves the data in the drive's cache. Not every file system offers more.
+    if full := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, full)
+            return
+    os.fsync(descriptor)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Without this, a power cut could take a new file's name, and the file with it."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        _sync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,69 @@
+"""A parser that holds all that there is to say of a command, for `--help` and its manual page."""
+
+import argparse
+import textwrap
+from collections.abc import Iterable, Mapping
+
+_HOME = (
+    "The data folder, which holds every queue manager. By default it is the user's own:"
+    " ~/.local/share/qmgr on Linux."
+)
+
+
+class DocumentedParser(argparse.ArgumentParser):
+    """Its `description` is one sentence. Anything longer goes in `details`."""
+
+    def __init__(self, name: str, description: str, *, add_help: bool = True) -> None:
+        super().__init__(name, description=description, add_help=add_help, allow_abbrev=False)
+        self.details: list[str] = []
+        self.exits: dict[int, str] = {}
+        self.environment = {"QMGR_HOME": _HOME}
+        self.examples: dict[str, str] = {}
+        self.see_also: list[str] = []
+
+    def document(
+        self,
+        *details: str,
+        exits: Mapping[int, str] | None = None,
+        environment: Mapping[str, str] | None = None,
+        examples: Mapping[str, str] | None = None,
+        see_also: Iterable[str] = (),
+    ) -> None:
+        """Add paragraphs, and whole sentences about exit codes and variables.
+
+        `examples` maps a purpose to the shell lines that achieve it. `see_also` names other pages.
+        """
+        self.details += details
+        self.exits = dict(sorted({**self.exits, **(exits or {})}.items()))
+        self.environment |= environment or {}
+        self.examples |= examples or {}
+        self.see_also += see_also
+
+    def format_help(self) -> str:
+        parts = [super().format_help().rstrip(), *(_fill(each) for each in self.details)]
+        for title, entries in (
+            ("exit status", [_fill(text, f"  {code:<5d}") for code, text in self.exits.items()]),
+            ("environment", [_fill(text, f"  {key}  ") for key, text in self.environment.items()]),
+            (
+                "examples",
+                [
+                    _fill(purpose, "  # ", "  # ") + "\n" + textwrap.indent(lines, "  ")
+                    for purpose, lines in self.examples.items()
+                ],
+            ),
+        ):
+            if entries:
+                parts.append("\n".join([f"{title}:", *entries]))
+        if self.see_also:
+            parts.append(_fill(", ".join(self.see_also), "see also: "))
+        return "\n\n".join(parts) + "\n"
+
+
+def _fill(text: str, first: str = "", rest: str = "") -> str:
+    return textwrap.fill(
+        text,
+        78,
+        initial_indent=first,
+        subsequent_indent=rest or " " * len(first),
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,162 @@
+"""The text of a dump: what is written reads back, and what other programs write reads too."""
+
+import codecs
+import io
+
+import msgspec
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import qmgr
+from mqsc.decoding import read_lines
+from qmgr import Descriptor, Message
+from qmgr_cli.message_dump import reading, writing
+from qmgr_cli.message_dump.layout import FIELDS
+
+
+def read(data, **options):
+    lines = read_lines(io.BufferedReader(io.BytesIO(data)), reading.LONGEST_LINE)
+    return list(reading.read(lines, **options))
+
+
+def write(messages, style):
+    records = [writing.record(each, 1, style) for each in messages]
+    return b"".join([writing.opening(style), *records, writing.closing(style, len(messages))])
+
+
+def values_of(kind):
+    if isinstance(kind, msgspec.inspect.IntType):
+        return st.integers(kind.ge, kind.lt - 1)
+    if isinstance(kind, msgspec.inspect.BytesType):
+        return st.binary(min_size=kind.min_length, max_size=kind.max_length)
+    return st.text(max_size=kind.max_length)
+
+
+DESCRIPTORS = st.builds(
+    Descriptor,
+    **{each.name: values_of(each.type) for each in msgspec.inspect.type_info(Descriptor).fields}
+    | {"ccsid": st.sampled_from([1208, 819, 37, 1200, 99_999])},
+)
+PROPERTIES = st.dictionaries(
+    st.sampled_from(["a", "usr.b", "$c-d", "größe"]),
+    st.none()
+    | st.booleans()
+    | st.integers(-128, 127).map(qmgr.Int8)
+    | st.integers(-128, 127).map(qmgr.Int16)
+    | st.integers(-(2**31), 2**31 - 1).map(qmgr.Int32)
+    | st.integers(-(2**63), 2**63 - 1)
+    | st.floats(width=32).map(qmgr.Float32)
+    | st.floats()
+    | st.text()
+    | st.binary(),
+)
+BODIES = st.binary() | (st.text() | st.text(' \n"<>*NSTX')).map(str.encode)
+STYLES = st.builds(
+    writing.Style,
+    body=st.sampled_from(writing.Body),
+    width=st.integers(2, 80),
+    header=st.booleans(),
+    index=st.booleans(),
+    context_as_characters=st.booleans(),
+)
+
+
+def exactly(message):
+    """By repr, so that a NaN equals itself, and with the types, so that 1 is not True."""
+    return repr(message), [type(value) for value in message.properties.values()]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.builds(Message, BODIES, DESCRIPTORS, PROPERTIES), max_size=3), STYLES)
+def test_any_messages_read_back_as_they_were_written(messages, style):
+    found = read(write(messages, style))
+
+    assert [exactly(each.message) for each in found] == [exactly(each) for each in messages]
+    assert not any(each.altered for each in found)
+
+
+def test_every_field_of_the_descriptor_has_a_code():
+    assert {field.name for field in FIELDS.values()} == set(Descriptor.__struct_fields__)
+
+
+SAMPLE = Message("café\nau lait".encode(), Descriptor(ccsid=1208, user_id="zoë"), {"n": "ü"})
+DUMP = write([SAMPLE, SAMPLE], writing.Style(writing.Body.STRINGS))
+
+
+def test_a_dump_that_is_cut_anywhere_after_its_begin_mark_is_found_out():
+    for length in range(DUMP.index(b"*qmgr") + len("*qmgr"), len(DUMP) - 1):
+        *before, last = read(DUMP[:length])
+
+        assert isinstance(last, reading.Damage), length
+        assert all(each.message == SAMPLE for each in before if isinstance(each, reading.Found))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        DUMP.replace(b"\n", b"\r\n"),
+        DUMP.replace(b"\n", b" \t\n"),
+        b"\n".join(line.rstrip() for line in DUMP.splitlines()),
+        codecs.BOM_UTF8 + DUMP,
+        DUMP.decode().encode("utf-16"),
+        DUMP.decode().encode("latin-1"),
+    ],
+    ids=["crlf", "trailing blanks", "trimmed", "bom", "utf-16", "latin-1"],
+)
+def test_a_dump_loads_the_same_however_an_editor_saved_it(saved):
+    assert read(saved) == [reading.Found(SAMPLE)] * 2
+
+
+def test_an_edited_dump_must_still_have_its_end():
+    (damage,) = read(DUMP[: DUMP.index(b'S "au')], verify=False)
+
+    assert "without its end mark" in damage.cause
+
+
+def test_a_file_without_our_marks_is_read():
+    first, empty, third, fourth = (
+        each.message
+        for each in read(
+            b"* DMPMQMSG Version:9.3 Created:Mon Jan  1 00:00:00 2024\n* Qmgr  = QM1\n\n"
+            b"A VER 2\nA FMT MQSTR   \nA MSI 414D5120\nA RTQ    \nA AIX 68692020\nA AOD ab  \n"
+            b'X 48656C6C6F3C <Hello<>\nS " "you" "\nX 0a\n\n'
+            b"A VER 1\nA PRI 4\n\n"
+            b"A VER 1\nA RTQ\nT one\nT\nT three\n"
+            b'N\nS "last"'
+        )
+    )
+
+    assert first.body == b'Hello< "you" \n'
+    assert first.descriptor == Descriptor(
+        format="MQSTR",
+        msg_id=b"AMQ ".ljust(24, b"\0"),
+        appl_identity_data="hi",
+        appl_origin_data="ab",
+    )
+    assert empty == Message(b"", Descriptor(priority=4))
+    assert (third.body, fourth.body) == (b"one\n\nthree", b"last")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("X 123", "pairs of hexadecimal"),
+        ("S “curly”", "straight double quotes"),
+        ("A ZZZ 1", "no field"),
+        ("A PRI high", "invalid literal"),
+        ("A PRI 99999999999", "<= 2147483647"),
+        ("A FMT MUCHTOOLONG", "length <= 8"),
+        ("DEFINE QLOCAL(\x1b)", "'DEFINE QLOCAL(\\x1b)': a line of a dump starts with"),
+        ("*qmgr property a int8 200", "does not fit"),
+        ("*qmgr property a float32 1e99", "too large"),
+        ("*qmgr property 1 null", "not a property name"),
+        ('*qmgr property a string "\\ud800"', "surrogates"),
+    ],
+)
+def test_a_bad_line_is_named_and_spoils_only_its_own_message(line, cause):
+    damage, sound = read(f'N\n{line}\nN\nS "next"\n'.encode())
+
+    assert (damage.line, damage.in_message) == (2, True)
+    assert cause in damage.cause
+    assert sound.message.body == b"next"
