@@ -151,7 +151,8 @@ def test_a_file_without_our_marks_is_read():
         ("*qmgr property a int8 200", "does not fit"),
         ("*qmgr property a float32 1e99", "too large"),
         ("*qmgr property 1 null", "not a property name"),
-        ('*qmgr property a string "\\ud800"', "surrogates"),
+        ('*qmgr property a string "\\ud800"', "not a string in double quotes"),
+        ("*qmgr\xa0property a null", "mark is not known"),
     ],
 )
 def test_a_bad_line_is_named_and_spoils_only_its_own_message(line, cause):

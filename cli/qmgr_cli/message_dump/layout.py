@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from msgspec import structs
+import msgspec
 
 from qmgr.mqi.message import Message
 from qmgr.mqi.properties import Float32, Int8, Int16, Int32
@@ -98,11 +98,10 @@ def quoted(text: str) -> str:
 
 
 def unquoted(line: str) -> str:
-    if not line.startswith('"'):
-        raise ValueError("a string goes between double quotes")
-    text: str = json.loads(line)
-    text.encode()  # JSON can spell half a surrogate pair, which no message can hold.
-    return text
+    try:
+        return msgspec.json.decode(line, type=str)
+    except msgspec.DecodeError:
+        raise ValueError("the value is not a string in double quotes, as in JSON") from None
 
 
 def _boolean(line: str) -> bool:
@@ -137,5 +136,5 @@ def checksums(message: Message) -> tuple[str, str]:
         (name, PROPERTY_TYPES[type(value)].word, value)
         for name, value in message.properties.items()
     ]
-    rest = ascii((structs.astuple(message.descriptor), properties))
+    rest = ascii((msgspec.structs.astuple(message.descriptor), properties))
     return f"{zlib.crc32(message.body):08X}", f"{zlib.crc32(rest.encode()):08X}"

@@ -139,7 +139,8 @@ class _Reader:
     def feed(self, line: str) -> None:
         self._line += 1
         try:
-            self._interpret(line)
+            # Files that are joined with cat bring their byte order marks along.
+            self._interpret(line.removeprefix("\ufeff"))
         except MQError as error:
             self._fault(f"{quote(line.rstrip())}: {error.explanation}")
         except (ValueError, LookupError, OverflowError, msgspec.ValidationError) as error:
@@ -162,8 +163,9 @@ class _Reader:
             if self._draft and (self._draft.last_data_key or code in self._draft.codes):
                 self._end_message()
             self._current().add_attribute(code, text)
-        elif key == MARK:
-            self._mark(*text.strip().partition(" ")[::2])
+        elif key.startswith(MARK):
+            word, _, text = line.removeprefix(f"{MARK} ").strip().partition(" ")
+            self._mark(word, text)
         elif line.rstrip() == "N":
             self._end_message()
             self._current()
