@@ -24,7 +24,7 @@ bench: $(READY)
 	$(BIN)/python -m bench
 
 docs: $(READY)
-	$(BIN)/python -m tools.attribute_reference > docs/attributes.md
+	$(BIN)/python -m tools.generated
 
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv

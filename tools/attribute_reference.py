@@ -1,62 +1,52 @@
-"""Writes `docs/attributes.md` from the attribute tables. Run it with `make docs`."""
+"""Lays the MQSC reference out as `docs/attributes.md`."""
 
+import re
 from collections.abc import Iterator
 
-from mqsc.layout import item
-from qmgr.objects.attributes import Attribute, ObjectType, Role, Table
-from qmgr.objects.forms import FORMS
-from qmgr.objects.types import OBJECT_TYPES
+from tools import mqsc_reference
+from tools.mqsc_reference import Entry, Topic
 
 _INTRODUCTION = """\
-# Attributes
+# MQSC commands and attributes
 
-`make docs` generates this page from the tables in `qmgr/objects/`.
-
-An attribute marked **stored only** is checked, kept and displayed, and has no effect. One marked
-**extension** is not in IBM MQ; DISPLAY shows it only when you name it or it has left its default.
+`make docs` generates this page, and `man 7 mqsc`, from the tables in `qmgr/objects/`.
+[MQSC](mqsc.md) has the syntax.
 """
+_COLUMNS = ("Keyword", "Values", "Default", "Only for", "Meaning")
 
 
 def page() -> str:
+    chapters = mqsc_reference.chapters()
     lines = [_INTRODUCTION]
-    for object_type in OBJECT_TYPES.values():
-        lines += _definition(object_type)
-    tables = dict.fromkeys(table for form in FORMS.values() for table in form.tables)
-    for table in tables:
-        if not isinstance(table, ObjectType):
-            lines += _status(table)
+    lines += [f"- [{title}](#{title.lower().replace(' ', '-')})" for title in chapters]
+    lines += ["", "| Mark | Meaning |", "| --- | --- |"]
+    lines += [f"| **{mark}** | {meaning} |" for mark, meaning in mqsc_reference.MARKS.items()]
+    lines += ["", f"The synonyms are {mqsc_reference.synonyms()}", ""]
+    for title, topics in chapters.items():
+        lines.append(f"## {title}\n")
+        for topic in topics:
+            lines += _topic(topic)
     return "\n".join(lines)
 
 
-def _definition(object_type: ObjectType) -> Iterator[str]:
-    yield f"## {object_type.keyword}\n"
-    yield "| Attribute | Values | Default | Meaning |\n| --- | --- | --- | --- |"
-    for each in object_type.attributes.values():
-        fixed = each.role is Role.READ_ONLY
-        default = (
-            item(each.keyword, each.default)
-            if isinstance(each.default, bool)
-            else str(each.default)
-        )
-        if len(default) > 40:
-            default = "zeros"
-        values = "read-only" if fixed else each.kind.describe()
-        yield f"| {each.keyword} | {values} | {'' if fixed else default} | {_meaning(each)} |"
-    yield ""
+def _topic(topic: Topic) -> Iterator[str]:
+    yield f"### {topic.title}\n"
+    if topic.synopsis:
+        yield f"`{' '.join(topic.synopsis)}`\n"
+    if topic.notes:
+        yield "\n".join(map(_escaped, topic.notes)) + "\n"
+    if rows := [_cells(entry) for entry in topic.entries]:
+        used = [index for index, column in enumerate(zip(*rows, strict=True)) if any(column)]
+        for row in (_COLUMNS, ("---",) * len(_COLUMNS), *rows):
+            yield f"| {' | '.join(row[index] for index in used)} |"
+        yield ""
 
 
-def _status(table: Table) -> Iterator[str]:
-    yield f"## DISPLAY {table.keyword}\n"
-    yield "| Field | Meaning |\n| --- | --- |"
-    for each in table.attributes.values():
-        yield f"| {each.keyword} | {_meaning(each)} |"
-    yield ""
+def _cells(entry: Entry) -> tuple[str, ...]:
+    marks = "".join(f"**{mark}.** " for mark in entry.marks)
+    plain = entry.keyword, entry.values, entry.default, entry.variants
+    return (*map(_escaped, plain), marks + _escaped(entry.meaning))
 
 
-def _meaning(attribute: Attribute) -> str:
-    mark = "**Stored only.** " if attribute.role is Role.STORED else ""
-    return ("**Extension.** " if attribute.extension else mark) + attribute.summary
-
-
-if __name__ == "__main__":
-    print(page(), end="")
+def _escaped(text: str) -> str:
+    return re.sub(r"[*|<\\]", r"\\\g<0>", text)

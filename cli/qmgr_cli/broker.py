@@ -21,6 +21,7 @@ def broker_parser(name: str, description: str, *, default_will_do: bool = True) 
     arguments.add_argument(
         "-m", dest="name", metavar="QMgrName", required=not default_will_do, help=meaning
     )
+    arguments.document(exits={FAILED: "It failed or was refused; standard error says why."})
     return arguments
 
 

@@ -7,12 +7,19 @@ from qmgr_cli.command import Failure, Parser, command
 def parser() -> Parser:
     arguments = broker_parser(
         "clrmqbrk",
-        "Forget a neighbour, and cancel its subscriptions. Run it at both ends.",
+        "Forget a neighbour, and cancel its subscriptions.",
         default_will_do=False,
     )
     which = arguments.add_mutually_exclusive_group(required=True)
     which.add_argument("-p", dest="parent", action="store_true", help="the parent")
     which.add_argument("-c", dest="child", metavar="ChildQMgrName", help="this child")
+    arguments.document(
+        "The broker must have ended. The neighbour is not told, so run it at both ends.",
+        examples={
+            "Part LEAF from its parent, ROOT": "clrmqbrk -m LEAF -p\nclrmqbrk -m ROOT -c LEAF"
+        },
+        see_also=["endmqbrk", "strmqbrk", "dltmqbrk"],
+    )
     return arguments
 
 

@@ -29,6 +29,22 @@ class Exit(IntEnum):
     BAD_NAME = 72
 
 
+_MEANINGS = {
+    Exit.RUNNING: "The queue manager is running.",
+    Exit.EXISTS: "The queue manager exists already.",
+    Exit.NO_SUCH_MANAGER: "There is no such queue manager.",
+    Exit.NOT_RUNNING: "The queue manager is not running.",
+    Exit.STOPPING: "The queue manager is still ending.",
+    Exit.UNEXPECTED: "Some other failure; standard error says what.",
+    Exit.BAD_NAME: "The name is not valid.",
+}
+
+
+def meanings(*codes: Exit) -> dict[int, str]:
+    """For a parser's `exits`: these codes, and the one that any command may give."""
+    return {code: _MEANINGS[code] for code in (*codes, Exit.UNEXPECTED)}
+
+
 class Failure(Exception):
     """Ends the command: the lines go to standard error."""
 

@@ -7,11 +7,12 @@ from pathlib import Path
 from qmgr.daemon.lifecycle import NameTaken, Settings, create
 from qmgr.home.location import set_default_name
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import NAME_RULE
 from qmgr.objects.kinds import Value
 from qmgr.objects.manager import QMGR
 from qmgr.store.sqlite import StoreError
 from qmgr.version import INSTALLATION
-from qmgr_cli.command import Exit, Failure, Parser, command, named, port, speaker
+from qmgr_cli.command import Exit, Failure, Parser, command, meanings, named, port, speaker
 
 _ATTRIBUTE_FLAGS = {
     "-c": "DESCR",
@@ -33,7 +34,7 @@ _IDLE_OPTIONS = {
 
 def parser() -> Parser:
     arguments = Parser("crtmqm", "Create a queue manager.")
-    arguments.add_argument("name", metavar="QMgrName")
+    arguments.add_argument("name", metavar="QMgrName", help=NAME_RULE.replace("%", "%%"))
     arguments.add_argument("-q", dest="default", action="store_true", help="make it the default")
     arguments.add_argument(
         "-ic",
@@ -47,11 +48,18 @@ def parser() -> Parser:
     )
     arguments.add_quiet()
     for flag, keyword in _ATTRIBUTE_FLAGS.items():
-        arguments.add_argument(flag, dest=keyword, help=QMGR.attributes[keyword].summary)
+        summary = QMGR.attributes[keyword].summary
+        arguments.add_argument(flag, dest=keyword, help=summary[0].lower() + summary[1:-1])
     for flag, why in _IDLE_SWITCHES.items():
         arguments.add_argument(flag, dest=flag, action="store_true", help=f"no effect: {why}")
     for flag, why in _IDLE_OPTIONS.items():
         arguments.add_argument(flag, dest=flag, metavar="VALUE", help=f"no effect: {why}")
+    arguments.document(
+        "It is made with the default objects, and is not started.",
+        exits=meanings(Exit.EXISTS, Exit.BAD_NAME),
+        examples={"Create the default queue manager, and start it": "crtmqm -q QM1\nstrmqm"},
+        see_also=["strmqm", "dltmqm", "dspmq", "runmqserver"],
+    )
     return arguments
 
 

@@ -9,11 +9,17 @@ _SECONDS_FOR_THE_FAREWELL = 2
 
 
 def parser() -> Parser:
-    return broker_parser(
+    arguments = broker_parser(
         "dltmqbrk",
-        "Delete a broker that has ended and has no children. What MQSUB or DEFINE SUB made stays.",
+        "Delete a broker that has ended and has no children.",
         default_will_do=False,
     )
+    arguments.document(
+        "Waiting commands are dead-lettered, the parent is left, and registrations and the"
+        " broker's queues are deleted. What MQSUB or DEFINE SUB made stays.",
+        see_also=["endmqbrk", "clrmqbrk", "migmqbrk"],
+    )
+    return arguments
 
 
 @command(unexpected=FAILED)

@@ -5,13 +5,27 @@ import shutil
 
 from qmgr.home.location import default_name, set_default_name
 from qmgr.home.status import AlreadyRunning, sole_instance
-from qmgr_cli.command import Exit, Parser, already_running, command, existing, named, speaker
+from qmgr_cli.command import (
+    Exit,
+    Parser,
+    already_running,
+    command,
+    existing,
+    meanings,
+    named,
+    speaker,
+)
 
 
 def parser() -> Parser:
     arguments = Parser("dltmqm", "Delete a queue manager that has ended, with all its messages.")
-    arguments.add_argument("name", metavar="QMgrName")
+    arguments.add_argument("name", metavar="QMgrName", help="the queue manager")
     arguments.add_quiet()
+    arguments.document(
+        exits=meanings(Exit.RUNNING, Exit.NO_SUCH_MANAGER, Exit.BAD_NAME),
+        examples={"End a queue manager, and delete it": "endmqm -w QM1\ndltmqm QM1"},
+        see_also=["crtmqm", "endmqm", "dmpmqmsg"],
+    )
     return arguments
 
 

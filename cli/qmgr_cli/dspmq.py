@@ -7,7 +7,7 @@ from qmgr.home.location import Location, default_name, locate, manager_names
 from qmgr.home.status import State, status
 from qmgr.mqi.errors import MQError
 from qmgr.version import INSTALLATION, MQ_VERSION
-from qmgr_cli.command import Exit, Parser, bad_name, command
+from qmgr_cli.command import Exit, Parser, bad_name, command, meanings
 
 _NAME_WIDTH = 58
 _FIELDS = ("status", "default", "standby", "installation")
@@ -24,13 +24,18 @@ def parser() -> Parser:
         action="append",
         type=str.lower,
         choices=("all", *_FIELDS),
-        help="what to show",
+        help="what to show; may be repeated",
     )
     arguments.add_argument(
-        "-s", dest="fields", action="append_const", const="status", help="-o status"
+        "-s", dest="fields", action="append_const", const="status", help="the same as -o status"
     )
     arguments.add_argument(
         "-x", dest="instances", action="store_true", help="show the instance too"
+    )
+    arguments.document(
+        exits=meanings() | {Exit.BAD_NAME: "The name is not valid, or is not known."},
+        examples={"Show everything about one queue manager": "dspmq -m QM1 -o all"},
+        see_also=["strmqm", "endmqm", "dspmqver"],
     )
     return arguments
 

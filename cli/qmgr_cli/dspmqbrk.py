@@ -22,6 +22,11 @@ def parser() -> Parser:
     arguments.add_argument(
         "--tree", action="store_true", help="draw the hierarchy, with the state of each link"
     )
+    arguments.document(
+        exits={0: "The state was displayed, whatever it is."},
+        examples={"Draw the hierarchy": "dspmqbrk -m QM1 --tree"},
+        see_also=["strmqbrk", "endmqbrk", "dspmqrte"],
+    )
     return arguments
 
 

@@ -19,16 +19,24 @@ _KINDS = {
 
 
 def parser() -> Parser:
-    arguments = broker_parser("dspmqrte", "Draw where a put would end up. Nothing is put.")
+    arguments = broker_parser("dspmqrte", "Draw where a put would end up.")
     target = arguments.add_mutually_exclusive_group(required=True)
     target.add_argument("-q", dest="queue", metavar="TargetQName", help="the queue that is put to")
-    target.add_argument("-ts", dest="topic", metavar="TargetTopicString", help="or the topic")
+    target.add_argument(
+        "-ts", dest="topic", metavar="TargetTopicString", help="the topic that is published on"
+    )
     arguments.add_argument(
         "-qm",
         dest="manager",
         metavar="TargetQMgrName",
         default="",
         help="the queue's queue manager",
+    )
+    arguments.document(
+        "Nothing is put. It follows channels to queue managers that run in the same data folder.",
+        exits={UNEXPECTED: "The put would be refused, find no channel, or go round in a loop."},
+        examples={"See who would get a publication": "dspmqrte -m QM1 -ts sport/soccer"},
+        see_also=["dspmqbrk", "runmqsc"],
     )
     return arguments
 

@@ -5,7 +5,7 @@ import sys
 
 from qmgr.home.location import data_folder
 from qmgr.version import COMMAND_LEVEL, INSTALLATION, MQ_VERSION, __version__
-from qmgr_cli.command import Exit, Parser, command
+from qmgr_cli.command import Exit, Parser, command, meanings
 
 _LABEL_WIDTH = 13
 
@@ -13,7 +13,7 @@ _LABEL_WIDTH = 13
 def parser() -> Parser:
     arguments = Parser(
         "dspmqver",
-        "Display versions. Version is the IBM MQ release that is followed; Level is qmgr's own.",
+        "Display versions.",
         Exit.BAD_DISPLAY_ARGUMENTS,
     )
     arguments.add_argument(
@@ -26,7 +26,13 @@ def parser() -> Parser:
     arguments.add_argument("-b", dest="bare", action="store_true", help="leave out the labels")
     for flag in ("-a", "-i", "-v"):
         arguments.add_argument(flag, action="store_true", help="no effect: there is one component")
-    arguments.add_argument("-p", metavar="COMPONENTS", type=int, help="likewise")
+    arguments.add_argument("-p", metavar="COMPONENTS", type=int, help="no effect either")
+    arguments.document(
+        "Version is the IBM MQ release that is followed; Level is qmgr's own.",
+        exits=meanings(),
+        examples={"Print the version alone": "dspmqver -b -f 2"},
+        see_also=["dspmq"],
+    )
     return arguments
 
 

@@ -5,13 +5,15 @@ from qmgr_cli.command import Parser, command
 
 
 def parser() -> Parser:
-    arguments = broker_parser(
-        "endmqbrk", "End the publish/subscribe broker. MQSUB and MQPUT carry on."
-    )
+    arguments = broker_parser("endmqbrk", "End the publish/subscribe broker.")
     modes = arguments.add_mutually_exclusive_group()
     modes.add_argument("-c", action="store_true", help="a controlled end (the default)")
     modes.add_argument(
         "-i", action="store_true", help="the same, since no command is ever half done"
+    )
+    arguments.document(
+        "Registrations stay, and commands wait on their queues. MQSUB and MQPUT carry on.",
+        see_also=["strmqbrk", "dspmqbrk", "dltmqbrk"],
     )
     return arguments
 

@@ -13,14 +13,24 @@ from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 from qmgr.wire import frames
 from qmgr.wire.frames import Ending
-from qmgr_cli.command import Exit, Failure, Parser, command, existing, named, seconds, speaker
+from qmgr_cli.command import (
+    Exit,
+    Failure,
+    Parser,
+    command,
+    existing,
+    meanings,
+    named,
+    seconds,
+    speaker,
+)
 
 _SECONDS_BEFORE_KILL = 5
 
 
 def parser() -> Parser:
     arguments = Parser("endmqm", "End a queue manager.")
-    arguments.add_argument("name", metavar="QMgrName")
+    arguments.add_argument("name", metavar="QMgrName", help="the queue manager")
     modes = arguments.add_mutually_exclusive_group()
     for flag, meaning in (
         ("-c", "end once every program has disconnected, and return at once (the default)"),
@@ -41,6 +51,15 @@ def parser() -> Parser:
         "-r", action="store_true", help="no effect: local programs do not reconnect"
     )
     arguments.add_quiet()
+    arguments.document(
+        "While it quiesces, new connections and calls with FAIL_IF_QUIESCING get reason 2161."
+        " No way of ending loses a committed persistent message.",
+        exits=meanings(Exit.NO_SUCH_MANAGER, Exit.NOT_RUNNING, Exit.BAD_NAME),
+        examples={
+            "Give programs ten seconds to disconnect, and wait for the end": "endmqm -w -tp 10 QM1"
+        },
+        see_also=["strmqm", "dspmq", "dltmqm"],
+    )
     return arguments
 
 

@@ -30,11 +30,20 @@ _PATIENCE_SECONDS = 5
 def parser() -> Parser:
     arguments = broker_parser(
         "migmqbrk",
-        "Move durable subscriptions, retained publications and neighbours. It can be run again.",
+        "Move durable subscriptions, retained publications and neighbours to another broker.",
         default_will_do=False,
     )
     arguments.add_argument(
         "-t", dest="target", metavar="NewQMgrName", required=True, help="where to move them"
+    )
+    arguments.document(
+        "Both queue managers must run in the same data folder, and nobody should be publishing."
+        " If it is interrupted, run it again. It leaves the old broker stopped.",
+        exits={
+            UNEXPECTED: "Aliases of topics remain, or a child has not yet joined the new broker."
+        },
+        examples={"Move the broker of OLD to NEW": "migmqbrk -m OLD -t NEW"},
+        see_also=["dspmqbrk", "dltmqbrk"],
     )
     return arguments
 

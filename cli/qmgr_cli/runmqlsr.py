@@ -25,15 +25,21 @@ def parser() -> Parser:
         "-t", type=str.lower, choices=["tcp"], default="tcp", help="the transport"
     )
     arguments.add_argument(
-        "-p", dest="port", type=port, default=DEFAULT_PORT, help="%(default)s by default"
+        "-p", dest="port", type=port, default=DEFAULT_PORT, help="the port; by default, %(default)s"
     )
     arguments.add_argument(
-        "-i", dest="address", metavar="IPAddr", default="", help="by default, every address"
+        "-i", dest="address", metavar="IPAddr", default="", help="listen only on this address"
     )
     arguments.add_argument(
         "-b", dest="backlog", type=port, default=0, help="connections that may wait"
     )
     arguments.add_argument("-r", action="store_true", help="no effect")
+    arguments.document(
+        examples={
+            "Accept channels from this machine only": "runmqlsr -m QM1 -t tcp -i 127.0.0.1 -p 1414"
+        },
+        see_also=["runmqserver", "runmqsc"],
+    )
     return arguments
 
 

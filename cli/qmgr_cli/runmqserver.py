@@ -17,6 +17,7 @@ from qmgr_cli.command import (
     already_running,
     command,
     existing,
+    meanings,
     named,
     port,
     seconds,
@@ -28,7 +29,10 @@ def parser() -> Parser:
         "runmqserver", "Run a queue manager in the foreground, creating it if it is absent."
     )
     arguments.add_argument(
-        "name", metavar="QMgrName", nargs="?", help="by default, the default one or QM1"
+        "name",
+        metavar="QMgrName",
+        nargs="?",
+        help="the queue manager; by default, the default one or QM1",
     )
     arguments.add_argument(
         "--dev",
@@ -51,6 +55,15 @@ def parser() -> Parser:
         help="how long SIGTERM or Ctrl-C waits for programs to disconnect (%(default)s)",
     )
     arguments.add_argument("--port", type=port, help="accept channels on this port of 127.0.0.1")
+    arguments.document(
+        "One that exists is recovered with its data. One that is created becomes the default, if"
+        " there is none. SIGTERM or Ctrl-C ends it, and a second signal does not wait for programs.",
+        exits=meanings(Exit.RUNNING, Exit.BAD_NAME),
+        examples={
+            "Run a queue manager to develop against": "runmqserver QM1 --dev --mqsc queues.mqsc"
+        },
+        see_also=["strmqm", "runmqsc", "mqsc"],
+    )
     return arguments
 
 

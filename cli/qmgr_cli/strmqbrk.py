@@ -24,6 +24,13 @@ def parser() -> Parser:
     arguments.add_argument(
         "-p", dest="parent", metavar="ParentQMgrName", help="the parent, which is remembered"
     )
+    arguments.document(
+        "It creates any of the broker's queues that are missing, and succeeds if the broker runs"
+        " already. A parent needs its own broker, and a channel each way.",
+        exits={UNEXPECTED: "The broker runs, but the parent has no route or has refused."},
+        examples={"Join a hierarchy": "strmqbrk -m LEAF -p ROOT"},
+        see_also=["endmqbrk", "dspmqbrk", "clrmqbrk"],
+    )
     return arguments
 
 

@@ -14,6 +14,7 @@ from qmgr_cli.command import (
     already_running,
     command,
     existing,
+    meanings,
     speaker,
 )
 
@@ -21,7 +22,7 @@ from qmgr_cli.command import (
 def parser() -> Parser:
     arguments = Parser("strmqm", "Start a queue manager, recovering its data.")
     arguments.add_argument(
-        "name", metavar="QMgrName", nargs="?", help="by default, the default one"
+        "name", metavar="QMgrName", nargs="?", help="the queue manager; by default, the default one"
     )
     arguments.add_argument(
         "-ns", action="store_true", help="start no listener or channel by itself"
@@ -30,6 +31,11 @@ def parser() -> Parser:
         "-x", action="store_true", help="no effect: there are no standby instances"
     )
     arguments.add_quiet()
+    arguments.document(
+        "It runs in the background. The command returns once it accepts connections.",
+        exits=meanings(Exit.RUNNING, Exit.NO_SUCH_MANAGER, Exit.STOPPING, Exit.BAD_NAME),
+        see_also=["crtmqm", "endmqm", "runmqsc", "runmqserver"],
+    )
     return arguments
 
 

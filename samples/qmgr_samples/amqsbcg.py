@@ -45,7 +45,10 @@ _DESCRIPTOR = """\
 
 def parser() -> Parser:
     arguments = Parser(
-        "Display the messages on a queue, and leave them there.", "queue name", _USAGE_ERROR
+        "amqsbcg",
+        "Display the messages on a queue, and leave them there.",
+        "queue name",
+        _USAGE_ERROR,
     )
     arguments.add_argument(
         "properties",
@@ -54,6 +57,11 @@ def parser() -> Parser:
         choices=(0, 1, 2),
         default=0,
         help="1 lists the properties too",
+    )
+    arguments.document(
+        exits={0: "Success.", qmgr.Completion.FAILED: "A call was refused."},
+        examples={"Show messages with their properties": "amqsbcg ORDERS QM1 1"},
+        see_also=["amqsget", "dmpmqmsg"],
     )
     return arguments
 

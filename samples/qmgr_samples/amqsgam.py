@@ -19,13 +19,19 @@ _LONGEST_SECONDS = 24 * 60 * 60
 
 def parser() -> Program:
     program = Program("amqsgam", "Play a soccer match, and publish its events.", "amqsgama.tst")
-    program.add_argument("home", metavar="TEAM1", help="at most 31 bytes, without blanks")
-    program.add_argument("away", metavar="TEAM2")
+    program.add_argument(
+        "home", metavar="TEAM1", help="the home team: at most 31 bytes, without blanks"
+    )
+    program.add_argument("away", metavar="TEAM2", help="the away team")
     program.add_manager()
     program.add_argument(
         "--seconds", type=seconds, default=30, help="how long the match lasts (%(default)s)"
     )
     program.add_argument("--seed", type=int, help="the same number gives the same goals")
+    program.document(
+        examples={"Play a short match": "amqsgam Leeds Hull QM1 --seconds 5"},
+        see_also=["amqsres", "strmqbrk"],
+    )
     return program
 
 

@@ -3,14 +3,27 @@
 import argparse
 
 import qmgr
-from qmgr_samples.sample import Parser, close_queue, open_queue, print_messages, session
+from qmgr_samples.sample import (
+    SESSION_EXITS,
+    Parser,
+    close_queue,
+    open_queue,
+    print_messages,
+    session,
+)
 
 
 def parser() -> Parser:
-    arguments = Parser("Get and print the messages on a queue.", "queue name")
-    arguments.add_options("open_options")
-    arguments.add_options("close_options")
+    arguments = Parser("amqsget", "Get and print the messages on a queue.", "queue name")
+    arguments.add_options("open_options", "MQOPEN")
+    arguments.add_options("close_options", "MQCLOSE")
     arguments.add_wait(15)
+    arguments.document(
+        "Each message is committed only once it has been printed.",
+        exits=SESSION_EXITS,
+        examples={"Empty a queue without waiting for more": "amqsget ORDERS QM1 --wait 0"},
+        see_also=["amqsput", "amqsbcg"],
+    )
     return arguments
 
 

@@ -3,12 +3,19 @@
 import argparse
 
 import qmgr
-from qmgr_samples.sample import Parser, call, put_lines, say, session
+from qmgr_samples.sample import SESSION_EXITS, Parser, call, put_lines, say, session
 
 
 def parser() -> Parser:
-    arguments = Parser("Publish each line of standard input, up to an empty one.", "topic string")
-    arguments.add_options("put_options")
+    arguments = Parser(
+        "amqspub", "Publish each line of standard input, up to an empty one.", "topic string"
+    )
+    arguments.add_options("put_options", "MQPUT")
+    arguments.document(
+        exits=SESSION_EXITS,
+        examples={"Publish one message": "echo goal | amqspub sport/soccer QM1"},
+        see_also=["amqssub"],
+    )
     return arguments
 
 

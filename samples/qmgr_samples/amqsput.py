@@ -3,17 +3,34 @@
 import argparse
 
 import qmgr
-from qmgr_samples.sample import Parser, close_queue, open_queue, put_lines, say, session
+from qmgr_samples.sample import (
+    SESSION_EXITS,
+    Parser,
+    close_queue,
+    open_queue,
+    put_lines,
+    say,
+    session,
+)
 
 
 def parser() -> Parser:
     arguments = Parser(
-        "Put each line of standard input on a queue, up to an empty one.", "queue name"
+        "amqsput", "Put each line of standard input on a queue, up to an empty one.", "queue name"
     )
-    arguments.add_options("open_options")
-    arguments.add_options("close_options")
-    arguments.add_argument("target_qmgr", nargs="?", default="")
-    arguments.add_argument("dynamic_queue", nargs="?", default="")
+    arguments.add_options("open_options", "MQOPEN")
+    arguments.add_options("close_options", "MQCLOSE")
+    arguments.add_argument(
+        "target_qmgr", nargs="?", default="", help="the queue's queue manager, if it is remote"
+    )
+    arguments.add_argument(
+        "dynamic_queue", nargs="?", default="", help="the name to give a queue made from a model"
+    )
+    arguments.document(
+        exits=SESSION_EXITS,
+        examples={"Put one message": "echo hello | amqsput ORDERS QM1"},
+        see_also=["amqsget", "amqsbcg", "dmpmqmsg"],
+    )
     return arguments
 
 

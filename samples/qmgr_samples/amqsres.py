@@ -46,6 +46,10 @@ def parser() -> Program:
         default=180,
         help="end when no event has come for this long (%(default)s); inf for never",
     )
+    program.document(
+        examples={"Keep the scores until interrupted": "amqsres QM1 --wait inf"},
+        see_also=["amqsgam", "strmqbrk"],
+    )
     return program
 
 

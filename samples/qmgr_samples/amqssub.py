@@ -3,15 +3,20 @@
 import argparse
 
 import qmgr
-from qmgr_samples.sample import Parser, call, print_messages, say, session
+from qmgr_samples.sample import SESSION_EXITS, Parser, call, print_messages, say, session
 
 
 def parser() -> Parser:
     arguments = Parser(
-        "Print the publications on a topic, which may hold wildcards.", "topic string"
+        "amqssub", "Print the publications on a topic, which may hold wildcards.", "topic string"
     )
-    arguments.add_options("sub_options")
+    arguments.add_options("sub_options", "MQSUB")
     arguments.add_wait(30)
+    arguments.document(
+        exits=SESSION_EXITS,
+        examples={"Follow a whole branch of topics": "amqssub 'sport/#' QM1"},
+        see_also=["amqspub"],
+    )
     return arguments
 
 

@@ -14,8 +14,17 @@ from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 import qmgr
+from qmgr.manual import DocumentedParser
 
 _MISSING_PARAMETER = 99
+
+SESSION_EXITS = {
+    0: "It connected, even if a later call was refused.",
+    1: "Standard input or output failed.",
+    qmgr.Reason.Q_MGR_NAME_ERROR % 256: "There is no such queue manager.",
+    qmgr.Reason.Q_MGR_NOT_AVAILABLE % 256: "The queue manager is not running. Any other refusal"
+    " to connect also gives its reason code modulo 256.",
+}
 
 
 class Refused(Exception):
@@ -26,20 +35,32 @@ class Refused(Exception):
         self.error = error
 
 
-class Parser(argparse.ArgumentParser):
+class Parser(DocumentedParser):
     """Takes what a sample works on, and then the queue manager."""
 
     def __init__(
-        self, description: str, subject: str, usage_error: int = _MISSING_PARAMETER
+        self, name: str, description: str, subject: str, usage_error: int = _MISSING_PARAMETER
     ) -> None:
-        super().__init__(description=description, allow_abbrev=False)
-        self.add_argument("subject", metavar=subject.upper().replace(" ", "_"))
-        self.add_argument("manager", metavar="QMGR", nargs="?", help="by default, the default one")
+        super().__init__(name, description)
+        self.add_argument(
+            "subject", metavar=subject.upper().replace(" ", "_"), help=f"the {subject}"
+        )
+        self.add_argument(
+            "manager",
+            metavar="QMGR",
+            nargs="?",
+            help="the queue manager; by default, the default one",
+        )
         self._subject = subject
         self._usage_error = usage_error
+        self.document(
+            "A call that is refused is reported on standard output with its reason code, and the"
+            " cause goes to standard error.",
+            exits={usage_error: "The arguments are not valid."},
+        )
 
-    def add_options(self, name: str) -> None:
-        self.add_argument(name, nargs="?", type=int, help="as a decimal number")
+    def add_options(self, name: str, call: str) -> None:
+        self.add_argument(name, nargs="?", type=int, help=f"for {call}, as a decimal number")
 
     def add_wait(self, default: int) -> None:
         self.add_argument(

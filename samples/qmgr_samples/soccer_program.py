@@ -7,6 +7,7 @@ from collections.abc import Callable
 from importlib import resources
 
 import qmgr
+from qmgr.manual import DocumentedParser
 from qmgr_samples.sample import run, say
 
 
@@ -14,11 +15,11 @@ class Failure(Exception):
     """Ends the program. The text says what to do about it."""
 
 
-class Program(argparse.ArgumentParser):
+class Program(DocumentedParser):
     """`script` is the file of MQSC that defines the program's queues."""
 
     def __init__(self, name: str, description: str, script: str) -> None:
-        super().__init__(name, description=description, allow_abbrev=False)
+        super().__init__(name, description)
         self._script = script
         self.add_argument(
             "--mqsc",
@@ -27,9 +28,22 @@ class Program(argparse.ArgumentParser):
             const=script,
             help=f"print {script}, which defines the queues, and end",
         )
+        self.document(
+            exits={
+                0: "Success.",
+                1: "It failed, as when a queue is missing or the broker is not running.",
+                2: "The arguments are not valid.",
+            },
+            examples={"Define the queues": f"{name} --mqsc | runmqsc QM1"},
+        )
 
     def add_manager(self) -> None:
-        self.add_argument("manager", metavar="QMGR", nargs="?", help="by default, the default one")
+        self.add_argument(
+            "manager",
+            metavar="QMGR",
+            nargs="?",
+            help="the queue manager; by default, the default one",
+        )
 
     def run(self, work: Callable[[argparse.Namespace], None]) -> int:
         def main() -> int:

@@ -1,4 +1,4 @@
-"""The manual is current, and its examples run."""
+"""The examples in the docs run, and their links lead somewhere."""
 
 import re
 import subprocess
@@ -7,13 +7,8 @@ import sys
 import pytest
 
 from tests.support.needs import ROOT
-from tools import attribute_reference
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def test_the_attribute_reference_is_current():
-    assert (ROOT / "docs/attributes.md").read_text() == attribute_reference.page(), "run make docs"
 
 
 @pytest.mark.parametrize(

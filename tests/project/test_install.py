@@ -1,4 +1,4 @@
-"""The package installs outside the checkout, and the README's first example runs from there."""
+"""The package installs outside the checkout, with its manual, and the first example runs."""
 
 import os
 import re
@@ -28,11 +28,32 @@ def git_url(folder):
     return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_a_clean_install_runs_the_first_example(tmp_path, source):
-    scripts = tmp_path / "env" / "bin"
+@pytest.fixture(scope="module", params=[wheel, git_url])
+def scripts(request, tmp_path_factory):
+    """The bin folder of a new virtual environment, in which the package has been installed."""
+    folder = tmp_path_factory.mktemp("install")
+    scripts = folder / "env" / "bin"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", scripts.parent], check=True)
-    pip(scripts / "python", "install", "--no-compile", source(tmp_path), cwd=tmp_path)
+    pip(scripts / "python", "install", "--no-compile", request.param(folder), cwd=folder)
+    return scripts
+
+
+def test_man_finds_the_pages_in_an_activated_environment(scripts):
+    need(shutil.which("manpath"), "man")
+    manual = scripts.parent / "share" / "man"
+
+    found = subprocess.check_output(
+        ["sh", "-ec", '. "$0/activate"; man -w runmqsc; man -w 7 mqsc', scripts],
+        env={"PATH": os.environ["PATH"]},
+        text=True,
+    )
+
+    assert found.splitlines() == [f"{manual}/man1/runmqsc.1", f"{manual}/man7/mqsc.7"]
+    commands = {each.name for each in scripts.iterdir() if b"from qmgr_" in each.read_bytes()[:999]}
+    assert {page.stem for page in manual.glob("man1/*.1")} == commands
+
+
+def test_a_clean_install_runs_the_first_example(tmp_path, scripts):
     example = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
 
     result = subprocess.run(

@@ -1,0 +1,35 @@
+"""Every file that is generated from the code. `make docs` writes them."""
+
+from pathlib import Path
+
+from tools import attribute_reference, command_pages, mqsc_page
+from tools.command_pages import ROOT
+
+MAN = ROOT / "man"
+
+
+def files() -> dict[Path, str]:
+    commands = command_pages.parsers().items()
+    return {
+        ROOT / "docs/attributes.md": attribute_reference.page(),
+        MAN / "man7/mqsc.7": mqsc_page.page(),
+        **{MAN / f"man1/{name}.1": command_pages.page(parser) for name, parser in commands},
+    }
+
+
+def manual_pages() -> set[Path]:
+    """Those that are there now, whether or not they should be."""
+    return {path for path in MAN.rglob("*") if path.is_file()}
+
+
+def main() -> None:
+    wanted = files()
+    for path in manual_pages() - wanted.keys():
+        path.unlink()
+    for path, text in wanted.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
