@@ -13,15 +13,16 @@ from qmgr import Descriptor, Message, Report
 from tests.dumps.dumping import advice, dmpmqmsg, fill, queues, texts  # noqa: F401
 from tests.support.commands import BIN, start
 from tests.support.needs import need
+from tests.support.stores import Disk
 from tests.support.waiting import PATIENCE, until
 
 pytestmark = pytest.mark.usefixtures("queues")
 
 
-def traced(*options):
-    """Move A's messages to a file under strace, which can also make a system call fail."""
+def traced(arguments, *options):
+    """Run it under strace, which can fail a chosen system call, or send a signal at it."""
     need(shutil.which("strace"), "strace")
-    command = [BIN / "dmpmqmsg", "-mQM1", "-IA", "-fdump"]
+    command = [BIN / "dmpmqmsg", "-mQM1", *arguments]
     return subprocess.run(
         ["strace", "-o", "trace", *options, *command],
         capture_output=True,
@@ -110,7 +111,7 @@ def test_gets_are_not_committed_if_the_sync_fails(qm):
     sent = fill(qm.open("A"), 250)
 
     # The first sync is of the folder, and the second of the first batch.
-    stopped = traced("-e", "inject=fsync:error=EIO:when=3")
+    stopped = traced(["-IA", "-fdump"], "-e", "inject=fsync:error=EIO:when=3")
 
     assert "Cannot write dump: Input/output error" in stopped.stderr
     dmpmqmsg("-oB", "-fdump")
@@ -120,7 +121,7 @@ def test_gets_are_not_committed_if_the_sync_fails(qm):
 def test_a_kill_before_the_sync_loses_nothing_and_the_file_says_how_to_load_it(qm):
     sent = fill(qm.open("A"), 250)
 
-    traced("-e", "inject=fsync:signal=KILL:when=3")
+    traced(["-IA", "-fdump"], "-e", "inject=fsync:signal=KILL:when=3")
 
     until(lambda: texts(qm.open("A")) == sent[200:])
     refusal = dmpmqmsg("-oB", "-fdump", code=71).stderr
@@ -170,6 +171,49 @@ def test_a_crash_of_the_queue_manager_leaves_each_message_in_one_place(daemon, q
     dmpmqmsg("-oB", "-fdump")
     qm = daemon.connect()
     assert (texts(qm.open("B")), texts(qm.open("A"))) == (sent[:3], sent[3:])
+
+
+def test_a_batch_whose_commit_gets_no_answer_stays_in_the_file(daemon, qm):
+    sent, disk = fill(qm.open("A"), 3), Disk()
+    daemon.stop()
+    daemon.start(disk.open_store)
+    disk.armed.set()
+
+    with start("dmpmqmsg", "-mQM1", "-IA", "-fdump") as process:
+        assert disk.syncing.wait(PATIENCE)
+        daemon.crash_and_restart()
+        _, said = process.communicate(timeout=PATIENCE)
+
+    assert "The next 3 are saved too, and may also still be on the queue" in said
+    dmpmqmsg("-oB", "-fdump")
+    assert texts(daemon.connect().open("B")) == sent
+
+
+def test_ctrl_c_in_the_middle_of_a_load_says_exactly_where_to_go_on(qm):
+    sent = fill(qm.open("A"), 400)
+    dmpmqmsg("-iA", "-fdump")
+
+    command = ["-oB", "-fdump"]
+    stopped = traced(command, "-e", "inject=sendto:signal=INT:when=300")
+
+    assert stopped.returncode == 130
+    assert 200 < qm.open("B").depth < 300
+    dmpmqmsg(*command, *advice(stopped))
+    assert texts(qm.open("B")) == sent
+
+
+def test_memory_does_not_grow_with_the_queue(qm):
+    with qm.open("A").pipeline() as pipeline:
+        for _ in range(400):
+            pipeline.put(bytes(250_000), persistent=False)
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (64 << 20, 64 << 20))
+
+    dmpmqmsg("-IA", "-fdump", "-dw9999", preexec_fn=limit)
+    dmpmqmsg("-oB", "-fdump", preexec_fn=limit)
+
+    assert qm.open("B").depth == 400
 
 
 def test_damage_is_found_before_anything_is_loaded_and_can_be_stepped_round(qm):
