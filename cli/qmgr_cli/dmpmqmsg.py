@@ -4,7 +4,6 @@ import os
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
-from itertools import chain
 
 import qmgr
 from qmgr_cli.command import Exit, Failure, command
@@ -102,35 +101,30 @@ def _run(arguments: Namespace, transfer: Transfer, total: int | None) -> None:
             print(account.listing(item, arguments.letters))
 
     label = "Moving" if transfer.source.removes else "Copying"
-    troubles: list[Exception] = []
+    trouble: Exception | None = None
     try:
         with progress.bar(label, total, shown=_shows_bar(arguments)) as advance:
             transfer.run(advance, show)
     except TROUBLE as error:
-        troubles.append(error)
+        trouble = error
+    closed = False
     try:
         transfer.sink.close()
+        closed = True
     except TROUBLE as error:
-        troubles.append(error)
-        unfinished = ["The file may lack its end mark. If so, a load will say which -r to use."]
-    else:
-        unfinished = []
+        trouble = trouble or error
+    if isinstance(trouble, BrokenPipeError) and not transfer.commits:
+        raise trouble  # As with `| head`: nothing has changed, so there is nothing to account for.
 
-    if troubles and isinstance(troubles[0], BrokenPipeError) and not transfer.commits:
-        raise troubles[0]
-    for line in chain(
-        account.alterations(transfer), () if arguments.quiet else account.summary(transfer)
-    ):
+    for line in account.alterations(transfer):
         print(line, file=sys.stderr)
-    if troubles:
-        cause = troubles[0]
-        advice = account.after_stop(
-            transfer,
-            resumable=not isinstance(cause, Stop) or cause.resumable,
-            appendable=bool(arguments.sink_file and not arguments.sink_file.is_stdout)
-            and not unfinished,
+    if not arguments.quiet:
+        print(*account.summary(transfer), sep="\n", file=sys.stderr)
+    if trouble:
+        named_file = arguments.sink_file is not None and not arguments.sink_file.is_stdout
+        raise _failure(
+            trouble, *account.after_stop(transfer, trouble, named_file=named_file, closed=closed)
         )
-        raise _failure(cause, *unfinished, *advice)
 
 
 def _shows_bar(arguments: Namespace) -> bool:

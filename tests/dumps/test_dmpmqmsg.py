@@ -10,7 +10,7 @@ import qmgr
 from qmgr import Descriptor, Message, PutOption
 from tests.dumps.dumping import dmpmqmsg, fill, queues, texts  # noqa: F401
 from tests.support.commands import start
-from tests.support.waiting import PATIENCE, until
+from tests.support.waiting import PATIENCE
 
 pytestmark = pytest.mark.usefixtures("queues")
 
@@ -140,6 +140,7 @@ def test_a_series_has_a_file_for_each_message_and_loads_in_order(qm):
 @pytest.mark.parametrize(
     ("flags", "chosen"),
     [
+        ("-r0", "abcd"),
         ("-r2", "b"),
         ("-r2..3", "bc"),
         ("-r3..", "cd"),
@@ -206,13 +207,26 @@ def test_headers_can_be_stripped(qm):
     assert message.descriptor.msg_id == sent.msg_id
 
 
+def test_messages_move_from_an_alias_to_a_remote_queue_or_to_nowhere(qm):
+    qm.mqsc(
+        "DEFINE QALIAS(ALIAS) TARGET(A)\nDEFINE QLOCAL(FAR) USAGE(XMITQ)\n"
+        "DEFINE QREMOTE(REMOTE) RNAME(A) RQMNAME(FAR)"
+    )
+    fill(qm.open("A"), 3)
+
+    dmpmqmsg("-IALIAS", "-oREMOTE", "-r#2")
+    dmpmqmsg("-IA", "-f/dev/null")
+
+    assert (qm.open("A").depth, qm.open("FAR").depth) == (0, 2)
+
+
 def test_a_wait_carries_what_arrives_whatever_its_priority(qm):
     with start("dmpmqmsg", "-mQM1", "-IA", "-oB", "-w600", "-r#2") as process:
         for priority in (0, 9):
             qm.put1("A", "late", priority=priority)
             assert qm.open("B").get(wait=PATIENCE).descriptor.priority == priority
         assert process.wait(PATIENCE) == 0
-    until(lambda: qm.open("A").depth == 0)
+    assert qm.open("A").depth == 0
 
 
 def test_a_listing_has_one_harmless_line_for_each_message(qm):

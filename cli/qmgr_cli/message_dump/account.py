@@ -6,6 +6,7 @@ from qmgr_cli.message_dump.layout import dotted
 from qmgr_cli.message_dump.selection import Range, age
 from qmgr_cli.message_dump.sinks import QueueSink
 from qmgr_cli.message_dump.sources import Item
+from qmgr_cli.message_dump.stopping import Stop
 from qmgr_cli.message_dump.transfer import Tally, Transfer
 
 _PREVIEW_BYTES = 40
@@ -42,29 +43,37 @@ def alterations(transfer: Transfer) -> Iterator[str]:
         )
 
 
-def after_stop(transfer: Transfer, *, resumable: bool, appendable: bool) -> Iterator[str]:
-    removes, to_queue = transfer.source.removes, isinstance(transfer.sink, QueueSink)
-    done = f"{'Moved' if removes else 'Copied'} {_messages(transfer.written.messages)}"
-    if not transfer.in_doubt:
-        yield f"{done} before stopping. The rest are still where they were."
-    elif not to_queue:
-        yield (
-            f"{done} before stopping. The next {transfer.in_doubt} are saved too, and may also"
-            " still be on the queue: compare their MsgIds."
-        )
-    else:
-        yield (
-            f"{done} before stopping. The commit of the next {transfer.in_doubt} got no answer:"
-            " either all of them arrived or none did. Look at the queue, for if they did,"
-            " the advice below has to allow for them."
-        )
+def after_stop(
+    transfer: Transfer, cause: Exception, *, named_file: bool, closed: bool
+) -> Iterator[str]:
+    """`closed` is whether the sink could be finished."""
+    verb = "Moved" if transfer.source.removes else "Copied"
+    others = _the_rest(transfer.in_doubt, isinstance(transfer.sink, QueueSink))
+    yield f"{verb} {_messages(transfer.written.messages)} before stopping. {others}"
+    if not closed:
+        yield "The file may lack its end mark. If so, a load will say which -r to use."
     rest = transfer.remaining
-    if resumable and rest.first in rest:
-        changes = [] if rest == Range() else [f"-r {rest}"]
-        changes += ["-aa"] if appendable else []
-        how = f" with {' '.join(changes)}" if changes else ""
-        elsewhere = "" if appendable or to_queue else ", into another file"
-        yield f"To go on, run the command again{how}{elsewhere}"
+    if rest.first in rest and (cause.resumable if isinstance(cause, Stop) else True):
+        appendable = named_file and closed
+        flags = [] if rest == Range() else [f"-r {rest}"]
+        flags += ["-aa"] if appendable else []
+        how = f" with {' '.join(flags)}" if flags else ""
+        where = ", into another file" if transfer.sink.files and not appendable else ""
+        yield f"To go on, run the command again{how}{where}"
+
+
+def _the_rest(in_doubt: int, to_queue: bool) -> str:
+    if not in_doubt:
+        return "The rest are still where they were."
+    if to_queue:
+        return (
+            f"The commit of the next {in_doubt} got no answer: either all of them arrived or none"
+            " did. Look at the queue, because any range given below assumes that none did."
+        )
+    return (
+        f"The next {in_doubt} are saved too, and may also still be on the queue:"
+        " compare their MsgIds."
+    )
 
 
 def _messages(count: int) -> str:

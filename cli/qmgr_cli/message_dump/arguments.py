@@ -124,7 +124,8 @@ def _add_selection(arguments: Parser) -> None:
         metavar="RANGE",
         type=selection.positions,
         default=selection.Range(),
-        help="only those at these positions, counted from 1: X, X..Y, X.., X#COUNT or #COUNT",
+        help="only those at these positions, counted from 1: X, X..Y, X.., X#COUNT or #COUNT;"
+        " 0 is all",
     )
     test = partial(arguments.add_argument, dest="tests", action="append", default=[])
     test(

@@ -31,6 +31,8 @@ class Range:
 
 
 def positions(text: str) -> Range:
+    if text == "0":
+        return Range()
     found = re.fullmatch(r"(\d+)(?:\.\.(\d*))?|(\d*)#(\d+)", text)
     if not found:
         raise ArgumentTypeError(f"{quote(text)} is not X, X..Y, X.., X#COUNT or #COUNT")
