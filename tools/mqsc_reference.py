@@ -52,9 +52,11 @@ class Topic:
 def chapters() -> dict[str, list[Topic]]:
     forms = sorted(FORMS.values(), key=lambda form: (form.verb, form.subject))
     tables = dict.fromkeys(table for form in forms for table in form.tables)
+    # A type that has no commands of its own, as CLNTCONN has not, is a variant of one that has.
+    types = (each for each in OBJECT_TYPES.values() if each.keyword == each.subject)
     return {
         "Commands": [_command(form) for form in forms],
-        "Object types": [_object_type(each) for each in OBJECT_TYPES.values()],
+        "Object types": [_object_type(each) for each in types],
         "Status fields": [_status(each) for each in tables if not isinstance(each, ObjectType)],
     }
 

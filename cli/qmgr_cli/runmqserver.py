@@ -59,9 +59,7 @@ def parser() -> Parser:
         "One that exists is recovered with its data. One that is created becomes the default, if"
         " there is none. SIGTERM or Ctrl-C ends it, and a second signal does not wait for programs.",
         exits=meanings(Exit.RUNNING, Exit.BAD_NAME),
-        examples={
-            "Run a queue manager to develop against": "runmqserver QM1 --dev --mqsc queues.mqsc"
-        },
+        examples={"Run one to develop against": "runmqserver QM1 --dev --mqsc queues.mqsc"},
         see_also=["strmqm", "runmqsc", "mqsc"],
     )
     return arguments

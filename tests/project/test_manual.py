@@ -93,9 +93,9 @@ def test_the_mqsc_page_has_every_command_and_marks_what_is_only_stored():
 
     for form in FORMS.values():
         assert all(option in under[f"{form.verb} {form.subject}"] for option in form.options)
-    for keyword, each in OBJECT_TYPES.items():
+    for each in OBJECT_TYPES.values():
         stored = [row.keyword for row in each.attributes.values() if row.role is Role.STORED]
-        assert re.findall(r"(\w+) \(stored only\)", under[keyword]) == stored
+        assert re.findall(r"(\w+) \(stored only\)", under[each.subject]) == stored
     assert re.search(r"MAXDEPTH\n.*\n +Values: 0 to 999999999\n +Default: 5000\n", under["QLOCAL"])
     assert re.search(r"XMITQ .*\n.*\n(.*\n)? +Only for: SDR, SVR\n", under["CHANNEL"])
 
