@@ -57,7 +57,7 @@ def parser() -> Parser:
     arguments.add_argument("--port", type=port, help="accept channels on this port of 127.0.0.1")
     arguments.document(
         "One that exists is recovered with its data. One that is created becomes the default, if"
-        " there is none. SIGTERM or Ctrl-C ends it, and a second signal does not wait for programs.",
+        " there is none. SIGTERM or Ctrl-C ends it; a second signal does not wait for programs.",
         exits=meanings(Exit.RUNNING, Exit.BAD_NAME),
         examples={"Run one to develop against": "runmqserver QM1 --dev --mqsc queues.mqsc"},
         see_also=["strmqm", "runmqsc", "mqsc"],
