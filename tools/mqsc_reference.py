@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from qmgr.objects.form import Form, Naming
-
 from mqsc.layout import item
 from qmgr.objects.attributes import Attribute, ObjectType, Role, Table
 from qmgr.objects.command import Verb
+from qmgr.objects.form import Form, Naming
 from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
 from qmgr.objects.kinds import FLAG, Hex, Value
 from qmgr.objects.types import OBJECT_TYPES
