@@ -6,7 +6,7 @@ for each terminal and each release of Python.
 
 import tomllib
 from argparse import SUPPRESS, Action
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -78,7 +78,7 @@ def _synopsis(parser: DocumentedParser, actions: list[Action]) -> Iterator[Roff]
             yield joined(["[", choice, "]"])
 
 
-def _spelling(action: Action, flags: list[str]) -> Roff:
+def _spelling(action: Action, flags: Sequence[str]) -> Roff:
     value = _value(action)
     if not flags:
         return value

@@ -68,7 +68,7 @@ class Transfer:
         self._batch_is_sound = True
         self._batch_limit = plan.unit or BATCH_MESSAGES
         if connection and not plan.unit:
-            room = int(connection.inquire("MAXUMSGS")["MAXUMSGS"] or 0)
+            room = int(str(connection.inquire("MAXUMSGS")["MAXUMSGS"]))
             self._batch_limit = max(1, min(BATCH_MESSAGES, room // _OPERATIONS_FOR_A_MESSAGE))
 
     def run(self, advance: Callable[[], None], show: Callable[[Item], None]) -> None:
