@@ -57,7 +57,7 @@ class Float32(float):
 _NARROW: dict[int, type[Int8 | Int16 | Int32 | Float32]] = {1: Int8, 2: Int16, 3: Int32, 4: Float32}
 _CODES = {kind: code for code, kind in _NARROW.items()}
 _FIXED_SIZE = {type(None), bool, float, *_CODES}
-_INT64 = range(-(1 << 63), 1 << 63)
+INT64 = range(-(1 << 63), 1 << 63)
 
 
 def pack_narrow(value: object) -> Ext:
@@ -80,14 +80,13 @@ def measure(properties: Mapping[str, object]) -> int:
     return sum(_name_size(name) + _value_size(name, value) for name, value in properties.items())
 
 
+def is_property_name(name: str) -> bool:
+    parts = name.replace("$", "_").replace("-", "_").split(".")
+    return len(name) <= limits.PROPERTY_NAME_LENGTH and all(map(str.isidentifier, parts))
+
+
 def _name_size(name: object) -> int:
-    if (
-        not isinstance(name, str)
-        or len(name) > limits.PROPERTY_NAME_LENGTH
-        or not all(
-            part.replace("$", "_").replace("-", "_").isidentifier() for part in name.split(".")
-        )
-    ):
+    if not isinstance(name, str) or not is_property_name(name):
         raise MQError(
             Reason.PROPERTY_NAME_ERROR,
             f"{quote(str(name))} is not a property name: use identifiers joined by dots,"
@@ -101,7 +100,7 @@ def _value_size(name: str, value: object) -> int:
         return len(value.encode(errors="replace"))
     if type(value) is bytes:
         return len(value)
-    if type(value) in _FIXED_SIZE or (type(value) is int and value in _INT64):
+    if type(value) in _FIXED_SIZE or (type(value) is int and value in INT64):
         return 8
     raise MQError(
         Reason.PROPERTY_TYPE_ERROR,

@@ -1,0 +1,169 @@
+"""Checks a selector's tree, and turns it into closures so that no message has to walk it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from lark import ParseTree, Token
+
+from qmgr.mqi import limits
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import Message
+from qmgr.mqi.names import quote, trim
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.selectors import fields, literals, operators
+from qmgr.mqi.selectors.like import LikePattern
+from qmgr.mqi.selectors.parser import parse, syntax_error
+from qmgr.mqi.selectors.values import KINDS, Allowance, Evaluator, Kind, Term
+
+
+class Compiler:
+    """For one selector. Each rule of the grammar has a method, which is given the rule's parts."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._depth = 0
+        self._reads_message = False
+        self._allowance = Allowance()
+
+    def selector(self) -> Callable[[Message], bool]:
+        condition = self._expect(Kind.BOOLEAN, parse(self._text))
+        if not self._reads_message and not condition(Message()):
+            cause = f"no message can satisfy the selector {quote(self._text)}"
+            raise MQError(Reason.SELECTOR_ALWAYS_FALSE, cause)
+        return lambda message: condition(message) is True
+
+    def _term(self, node: ParseTree) -> Term:
+        # This bounds the recursion both here and in the closures.
+        if self._depth > limits.SELECTOR_DEPTH:
+            raise self._error(node, f"operators nest more than {limits.SELECTOR_DEPTH} deep")
+        rule: Callable[..., Term] = getattr(self, f"_{node.data}")
+        self._depth += 1
+        with self._blaming(node):
+            term = rule(*node.children)
+        self._depth -= 1
+        return term
+
+    def _expect(self, kind: Kind, node: ParseTree) -> Evaluator:
+        return self._of_kind(kind, node).evaluate
+
+    def _of_kind(self, kind: Kind, node: ParseTree) -> Term:
+        term = self._term(node)
+        if term.kind not in (kind, None):
+            raise self._error(node, f"expected {kind.value}, and this is {term.kind.value}")
+        return term
+
+    def _only_name(self, node: ParseTree, keyword: str) -> ParseTree:
+        """The grammar cannot demand this: at `a NOT`, it does not yet know if BETWEEN follows."""
+        if node.data != "name":
+            raise self._error(node, f"only a name can stand before {keyword}")
+        return node
+
+    @contextmanager
+    def _blaming(self, place: ParseTree | Token) -> Iterator[None]:
+        """Give a position to the complaints of the modules that know nothing of positions."""
+        try:
+            yield
+        except ValueError as error:
+            raise self._error(place, str(error)) from None
+
+    def _error(self, place: ParseTree | Token, cause: str) -> MQError:
+        position = place.start_pos if isinstance(place, Token) else place.meta.start_pos
+        return syntax_error(self._text, position or 0, cause)
+
+    # Conditions
+
+    def _disjunction(self, *parts: ParseTree) -> Term:
+        return _condition(operators.any_of([self._expect(Kind.BOOLEAN, each) for each in parts]))
+
+    def _conjunction(self, *parts: ParseTree) -> Term:
+        return _condition(operators.all_of([self._expect(Kind.BOOLEAN, each) for each in parts]))
+
+    def _negation(self, negated: Token, operand: ParseTree) -> Term:
+        return _condition(self._expect(Kind.BOOLEAN, operand), negated)
+
+    def _comparison(self, left: ParseTree, symbol: Token, right: ParseTree) -> Term:
+        one, other = self._term(left), self._term(right)
+        if symbol in operators.EQUALITIES:
+            return _condition(self._equality(one, symbol, other))
+        for kind in (one.kind, other.kind):
+            if kind and kind is not Kind.NUMBER:
+                raise self._error(symbol, f"{kind.value} can be compared only with = and <>")
+        return _condition(operators.ordering(one.evaluate, symbol, other.evaluate))
+
+    def _equality(self, one: Term, symbol: Token, other: Term) -> Evaluator:
+        if one.kind and other.kind and one.kind is not other.kind:
+            raise self._error(
+                symbol, f"{one.kind.value} cannot be compared with {other.kind.value}"
+            )
+        left, right = _facing(one, other), _facing(other, one)
+        if not one.kind and not other.kind:
+            # With a property on each side, nothing in the selector bounds the length.
+            left = operators.rationed(left, self._allowance, 1)
+        return operators.equality(left, symbol, right)
+
+    def _between(self, subject: ParseTree, negated: Token | None, *bounds: ParseTree) -> Term:
+        value, low, high = [self._expect(Kind.NUMBER, each) for each in (subject, *bounds)]
+        return _condition(operators.between(value, low, high, bool(negated)))
+
+    def _membership(self, name: ParseTree, negated: Token | None, strings: ParseTree) -> Term:
+        subject = self._of_kind(Kind.STRING, self._only_name(name, "IN"))
+        texts = [literals.string(str(each)) for each in strings.children]
+        members = frozenset(map(trim, texts) if subject.padded else texts)
+        return _condition(operators.membership(subject.evaluate, members), negated)
+
+    def _like(
+        self, name: ParseTree, negated: Token | None, text: Token, escape: Token | None
+    ) -> Term:
+        subject = self._expect(Kind.STRING, self._only_name(name, "LIKE"))
+        if escape and len(literals.string(escape)) != 1:
+            raise self._error(escape, "ESCAPE takes exactly one character")
+        with self._blaming(text):
+            pattern = LikePattern(literals.string(text), escape and literals.string(escape))
+        if pattern.steps_per_character:
+            subject = operators.rationed(subject, self._allowance, pattern.steps_per_character)
+        return _condition(operators.like(subject, pattern), negated)
+
+    def _null_test(self, name: ParseTree, negated: Token | None) -> Term:
+        subject = self._term(self._only_name(name, "IS"))
+        return _condition(operators.is_null(subject.evaluate), negated)
+
+    # Values
+
+    def _arithmetic(self, left: ParseTree, symbol: Token, right: ParseTree) -> Term:
+        one, other = self._expect(Kind.NUMBER, left), self._expect(Kind.NUMBER, right)
+        return Term(operators.arithmetic(one, symbol, other), Kind.NUMBER)
+
+    def _signed(self, sign: Token, operand: ParseTree) -> Term:
+        value = self._expect(Kind.NUMBER, operand)
+        return Term(operators.arithmetic(operators.constant(0), sign, value), Kind.NUMBER)
+
+    def _name(self, name: Token) -> Term:
+        self._reads_message = True
+        return fields.find(str(name))
+
+    def _number(self, *sign_and_digits: Token) -> Term:
+        return _literal(literals.number("".join(sign_and_digits)))
+
+    def _string(self, text: Token) -> Term:
+        return _literal(literals.string(text))
+
+    def _byte_string(self, text: Token) -> Term:
+        return _literal(literals.byte_string(text))
+
+    def _boolean(self, word: Token) -> Term:
+        return _literal(word.type == "TRUE")
+
+
+def _literal(value: object) -> Term:
+    return Term(operators.constant(value), KINDS[type(value)], literal=value)
+
+
+def _condition(evaluate: Evaluator, negated: Token | None = None) -> Term:
+    return Term(operators.negation(evaluate) if negated else evaluate, Kind.BOOLEAN)
+
+
+def _facing(term: Term, other: Term) -> Evaluator:
+    """A literal loses its padding when it is compared with a field that has lost its own."""
+    if other.padded and isinstance(term.literal, str):
+        return operators.constant(trim(term.literal))
+    return term.evaluate

@@ -1,0 +1,59 @@
+"""The values that selectors work with. None is both SQL's NULL and its truth value 'unknown'."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, NamedTuple, TypeAlias
+
+from qmgr.mqi import limits
+from qmgr.mqi.message import Message
+from qmgr.mqi.properties import Float32, Int8, Int16, Int32
+
+# It gives a PropertyValue. `KINDS` tells which, by a look-up that mypy cannot follow.
+Evaluator: TypeAlias = Callable[[Message], Any]
+
+
+class Kind(Enum):
+    """Only values of one kind can be compared."""
+
+    BOOLEAN = "a condition"
+    NUMBER = "a number"
+    STRING = "a string"
+    BYTES = "a byte string"
+
+
+# By exact type, because to Python a bool is an int.
+NUMBERS = frozenset({int, float, Int8, Int16, Int32, Float32})
+KINDS: dict[type, Kind] = {
+    bool: Kind.BOOLEAN,
+    str: Kind.STRING,
+    bytes: Kind.BYTES,
+    **dict.fromkeys(NUMBERS, Kind.NUMBER),
+}
+
+
+class Term(NamedTuple):
+    """A compiled part of a selector, and what is known of its value before there is a message.
+
+    A property has no `kind`. A `padded` term reads a fixed-width field, less its trailing blanks.
+    """
+
+    evaluate: Evaluator
+    kind: Kind | None
+    padded: bool = False
+    literal: object = None
+
+
+class Allowance:
+    """Bounds the work that grows with a message's strings, and not with the selector's length.
+
+    As it is compiled, each such operation claims the most steps that it can spend on a character.
+    """
+
+    def __init__(self) -> None:
+        self._steps = 0
+
+    def claim(self, steps_per_character: int) -> None:
+        self._steps += steps_per_character
+
+    def covers(self, value: str | bytes) -> bool:
+        return len(value) * self._steps <= limits.SELECTOR_STEPS
