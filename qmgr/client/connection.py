@@ -93,6 +93,7 @@ class Connection(Closing):
         name: str = "",
         durable: bool = False,
         destination: str = "",
+        selector: str = "",
         options: int = 0,
         user_data: str = "",
         correl_id: bytes | None = None,
@@ -105,6 +106,7 @@ class Connection(Closing):
         """MQSUB. With no `destination` queue, the queue manager makes and manages one.
 
         Unless `options` has CREATE, RESUME or ALTER, it resumes `name` or else creates it.
+        A `selector`, such as "colour = 'red'", is fixed when the subscription is created.
         """
         by_default = not options & (SubOption.CREATE | SubOption.RESUME | SubOption.ALTER)
         for option, wanted in (
@@ -133,6 +135,7 @@ class Connection(Closing):
             accounting_token=accounting_token,
             appl_identity_data=appl_identity_data,
             must_match=by_default,
+            selector=selector,
         )
         request = frames.Subscribe(self._link.next_call(), checked(descriptor, Reason.SD_ERROR))
         return Subscription(self._context, self._link.call(request, frames.Subscribed))

@@ -247,9 +247,10 @@ class SubscriptionHandle:
             raise MQError(Reason.NO_SUBSCRIPTION, f"{subscription} has expired")
         count = self._replay.send(subscription)
         if not count:
+            selector = " and the selector" if subscription.selector else ""
             raise MQError(
                 Reason.NO_RETAINED_MSG,
-                f"no retained publication matches {quote(subscription.topic)}",
+                f"no retained publication matches {quote(subscription.topic)}{selector}",
             )
         return count
 

@@ -31,6 +31,7 @@ class _Route(Struct):
     good_until: float
     rules: Inherited
     by_level: list[tuple[int, list[Target]]]
+    has_selectors: bool
 
 
 class Publisher:
@@ -66,17 +67,19 @@ class Publisher:
         """Stage every copy. Also say whether any subscription matched."""
         manager, route = self._manager, self._route()
         self.check_allowed()
-        content.message = message = self._publication(message, mode)
+        content.message = common = self._publication(message, mode)
         via = (*provenance.via, manager.name)
-        targets = self.audience(mode, level, provenance)
+        # Selectors see the descriptor as the publisher put it, and the topic among the properties.
+        as_put = replace(message, properties=common.properties) if route.has_selectors else None
+        targets = self.audience(mode, level, provenance, as_put)
         publication = Publication(
-            self.topic, content, message, route.rules, via, mode.retain, hops=provenance.hops
+            self.topic, content, common, route.rules, via, mode.retain, hops=provenance.hops
         )
         staged = manager.distributor.stage(publication, targets)
         if mode.retain:
             staged.append(
                 manager.retained.stage_publication(
-                    content, message.descriptor, self.topic, provenance.via, mode.local_only
+                    content, common.descriptor, self.topic, provenance.via, mode.local_only
                 )
             )
         self.publications += 1
@@ -99,16 +102,25 @@ class Publisher:
         return Message(message.body, descriptor, properties)
 
     def audience(
-        self, mode: PutMode, publication_level: int, provenance: Provenance
+        self,
+        mode: PutMode,
+        publication_level: int,
+        provenance: Provenance,
+        message: Message | None = None,
     ) -> list[Target]:
+        """Those who match at the highest level where any do. Selectors apply given a `message`."""
         route = self._route()
-        selective = mode.not_own_subscriptions or mode.local_only or provenance is not LOCAL
+        restricted = mode.not_own_subscriptions or mode.local_only or provenance is not LOCAL
         for level, targets in route.by_level:
-            if selective:
+            if level > publication_level:
+                continue
+            if restricted:
                 targets = [
                     each for each in targets if self._hears(each.subscription, mode, provenance)
                 ]
-            if targets and level <= publication_level:
+            if message is not None:
+                targets = [each for each in targets if each.subscription.selects(message)]
+            if targets:
                 break
         else:
             return []
@@ -141,7 +153,7 @@ class Publisher:
         manager = self._manager
         by_level: dict[int, list[Target]] = {}
         rules = manager.topics.inherited(self.topic.split("/"))
-        good_until, served = NEVER, set()
+        good_until, served, has_selectors = NEVER, set(), False
         for subscription in manager.topics.subscribers(self.topic):
             neighbour, registration = subscription.neighbour, subscription.registration
             # However many of its subscriptions match, a neighbour or a queued subscriber gets one
@@ -154,9 +166,10 @@ class Publisher:
             ):
                 continue
             served.add(recipient)
+            has_selectors |= subscription.selector is not None
             good_until = min(good_until, subscription.expires_at)
             by_level.setdefault(subscription.level, []).append(
                 manager.distributor.target(subscription)
             )
         levels = [(level, by_level[level]) for level in sorted(by_level, reverse=True)]
-        return _Route(self._core.generation, good_until, rules, levels)
+        return _Route(self._core.generation, good_until, rules, levels, has_selectors)

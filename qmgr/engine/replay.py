@@ -68,8 +68,10 @@ class Replay:
             rules = self._topics.inherited(topic.split("/"))
             via, local_only = self._retained.origin(entry)
             local_only = local_only or rules.values["PUBSCOPE"] == "QMGR"
-            if self._wants(subscription, topic, via, local_only, behind):
-                message, via = read(self._core, entry), (*via, self._core.name)
+            if not self._wants(subscription, topic, via, local_only, behind):
+                continue
+            message, via = read(self._core, entry), (*via, self._core.name)
+            if subscription.selects(message):
                 yield Publication(
                     topic, entry.content, message, rules, via, retain=True, replay=True
                 )

@@ -2,13 +2,14 @@
 
 from qmgr.engine.modes import sub_options
 from qmgr.engine.subscription import Subscription
-from qmgr.engine.subscriptions import Subscriptions, check_free
+from qmgr.engine.subscriptions import Subscriptions, check_free, check_unchanged
 from qmgr.engine.unit import Caller
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.names import trim
 from qmgr.mqi.options import SubOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import SubscriptionDescriptor, SubscriptionInfo
+from qmgr.mqi.selectors import is_blank
 from qmgr.objects.kinds import Value
 from qmgr.objects.topics import SUB
 
@@ -17,6 +18,7 @@ _BAD_VALUE = {
     "TOPICSTR": Reason.TOPIC_STRING_ERROR,
     "TOPICOBJ": Reason.UNKNOWN_OBJECT_NAME,
     "DEST": Reason.UNKNOWN_OBJECT_NAME,
+    "SELECTOR": Reason.SELECTION_STRING_ERROR,
     "EXPIRY": Reason.EXPIRY_ERROR,
     "PUBPRTY": Reason.PRIORITY_ERROR,
 }
@@ -60,6 +62,8 @@ def subscribe(
     if request.must_match:
         if request.topic or request.topic_object:
             subscriptions.check_topic(subscription, values)
+        if "SELECTOR" in values:
+            check_unchanged(subscription, {"SELECTOR": values["SELECTOR"]})
         if values["DEST"] not in ("", definition.values["DEST"]):
             cause = (
                 f"{subscription} delivers to {definition.values['DEST']}; to change that, use ALTER"
@@ -87,6 +91,7 @@ def describe(subscription: Subscription, resumed: bool) -> SubscriptionInfo:
         correl_id=subscription.correl_id,
         user_data=definition.text("USERDATA"),
         level=subscription.level,
+        selector=definition.text("SELECTOR"),
     )
 
 
@@ -121,6 +126,9 @@ def _values(
         "VARUSER": either(SubOption.ANY_USERID, "ANY", "FIXED"),
         "WSCHEMA": either(SubOption.WILDCARD_CHAR, "CHAR", "TOPIC"),
     }
+    # Giving none leaves an existing subscription with the one that it has.
+    if not is_blank(request.selector):
+        values["SELECTOR"] = request.selector
     if SubOption.SET_CORREL_ID in options:
         values["DESTCORL"] = request.correl_id.hex().upper()
     if SubOption.SET_IDENTITY_CONTEXT in options:

@@ -1,12 +1,15 @@
 """One subscription: what it matches, and what it does to each copy."""
 
+from functools import cached_property
+
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import NEVER, Stamp
 from qmgr.engine.registration import Registration
 from qmgr.engine.unit import Caller
 from qmgr.engine.wildcards import Pattern
-from qmgr.mqi.message import NO_ID
+from qmgr.mqi.message import NO_ID, Message
 from qmgr.mqi.properties import IS_RETAINED, SUB_USER_DATA, TOPIC_STRING
+from qmgr.mqi.selectors import Selector, compile_selector
 from qmgr.mqi.transmission import Address
 from qmgr.objects.kinds import integer
 
@@ -63,6 +66,14 @@ class Subscription:
             if self.registration
             else str(self.definition.notes.get("stream", ""))
         )
+
+    @cached_property
+    def selector(self) -> Selector | None:
+        """Compiled on first use, so that a restart does not wait for it."""
+        return compile_selector(self.definition.text("SELECTOR"))
+
+    def selects(self, message: Message) -> bool:
+        return self.selector is None or self.selector(message)
 
     def is_blocked(self, topic: str) -> bool:
         return any(topic == stem or topic.startswith(f"{stem}/") for stem in self.blocked)

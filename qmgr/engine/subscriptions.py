@@ -14,6 +14,7 @@ from qmgr.engine.topics import Topics
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
+from qmgr.mqi.selectors import Selector, compile_selector
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.kinds import Value, integer
 from qmgr.objects.topics import SUB, ZERO_ID
@@ -23,6 +24,7 @@ _FIXED = {
     "WSCHEMA": Reason.TOPIC_NOT_ALTERABLE,
     "DESTCLAS": Reason.DEST_CLASS_NOT_ALTERABLE,
     "SUBLEVEL": Reason.SUBLEVEL_NOT_ALTERABLE,
+    "SELECTOR": Reason.SELECTOR_NOT_ALTERABLE,
     "SUBSCOPE": Reason.ALTER_SUB_ERROR,
 }
 
@@ -82,6 +84,7 @@ class Subscriptions:
             definition.notes["stem"] = len(self._topics.find(stem).text("TOPICSTR"))
         self._set_expiry(definition)
         subscription = Subscription(definition)
+        definition.values["SELTYPE"] = _selector_type(subscription.selector)
         staged = [] if template else self._prepare(subscription, send_retained)
         self._attach(subscription)
         self._core.revise(definition, {}, save=subscription.durable)
@@ -91,7 +94,6 @@ class Subscriptions:
     def _prepare(self, subscription: Subscription, send_retained: bool) -> list[Entry]:
         """Do everything that can fail, and leave nothing behind if it does."""
         definition = subscription.definition
-        _refuse_selector(definition.values)
         if subscription.neighbour:
             # The neighbour has applied its own rules, and a route to it may be yet to come.
             return []
@@ -163,6 +165,9 @@ class Subscriptions:
             self._check_alterable(subscription, values)
             for keyword in ("TOPICSTR", "TOPICOBJ", *(("DEST", "DESTQMGR") * subscription.managed)):
                 values.pop(keyword, None)
+        elif "SELECTOR" in values:
+            # The template's can change, and a bad one would fail every DEFINE SUB from now on.
+            values["SELTYPE"] = _selector_type(compile_selector(str(values["SELECTOR"])))
         definition.notes.update(notes or {})
         self._core.revise(definition, values, save=subscription.durable)
         if "EXPIRY" in values:
@@ -173,13 +178,7 @@ class Subscriptions:
     def _check_alterable(self, subscription: Subscription, values: Mapping[str, Value]) -> None:
         definition = subscription.definition
         _refuse_proxy(subscription)
-        _refuse_selector(values)
-        for keyword in definition.changes(values, *_FIXED):
-            raise MQError(
-                _FIXED[keyword],
-                f"{subscription} has {keyword}({definition.values[keyword]}), which cannot change;"
-                " delete the subscription and make it again",
-            )
+        check_unchanged(subscription, values)
         if "TOPICSTR" in values or "TOPICOBJ" in values:
             self.check_topic(subscription, {**definition.values, **values})
         if not subscription.managed and definition.changes(values, "DEST"):
@@ -248,8 +247,17 @@ def check_free(subscription: Subscription) -> None:
         )
 
 
-def _refuse_selector(values: Mapping[str, Value]) -> None:
-    if values.get("SELECTOR"):
+def check_unchanged(subscription: Subscription, values: Mapping[str, Value]) -> None:
+    """Refuse a new value for any attribute that is fixed when a subscription is made."""
+    definition = subscription.definition
+    for keyword in definition.changes(values, *_FIXED):
+        value = definition.text(keyword)
         raise MQError(
-            Reason.SELECTION_NOT_AVAILABLE, "this queue manager does not support SELECTOR"
+            _FIXED[keyword],
+            f"{subscription} has {keyword}({quote(value) if keyword == 'SELECTOR' else value}),"
+            " which cannot change; delete the subscription and make it again",
         )
+
+
+def _selector_type(selector: Selector | None) -> str:
+    return "STANDARD" if selector else "NONE"

@@ -43,7 +43,7 @@ class GetRequest(Struct, array_like=True, frozen=True, gc=False):
 class SubscriptionDescriptor(Struct, array_like=True, frozen=True, kw_only=True):
     """The MQSD, with a provided destination given by name.
 
-    With `must_match`, a resume is refused if it gives another topic or destination.
+    With `must_match`, a resume is refused if it gives another topic, destination or selector.
     """
 
     options: Long
@@ -59,6 +59,7 @@ class SubscriptionDescriptor(Struct, array_like=True, frozen=True, kw_only=True)
     accounting_token: AccountingToken = NO_ACCOUNTING_TOKEN
     appl_identity_data: Annotated[str, Meta(max_length=32)] = ""
     must_match: bool = False
+    selector: str = ""
 
 
 class SubscriptionInfo(Struct, array_like=True, frozen=True, kw_only=True):
@@ -74,3 +75,4 @@ class SubscriptionInfo(Struct, array_like=True, frozen=True, kw_only=True):
     correl_id: bytes
     user_data: str
     level: int
+    selector: str = ""

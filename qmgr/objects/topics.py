@@ -125,7 +125,7 @@ SUB = ObjectType(
         Attribute("DEST", 3154, QUEUE_NAME, "", "Queue that receives the publications."),
         Attribute("DESTQMGR", 3153, NAME, "", "Queue manager of DEST."),
         Attribute("PUBAPPID", 3135, Text(32), "", "ApplIdentityData of each copy."),
-        Attribute("SELECTOR", 3160, STRING, "", "Must be empty: selectors are not supported."),
+        Attribute("SELECTOR", 3160, STRING, "", "Condition that a publication must meet."),
         read_only("SELTYPE", 1321, _SELECTORS, "NONE", "Type of selector."),
         Attribute("USERDATA", 3159, STRING, "", "Property MQSubUserData of each copy."),
         Attribute("PUBACCT", 7010, Hex(32), "0" * 64, "AccountingToken of each copy."),
