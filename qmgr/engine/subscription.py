@@ -1,7 +1,5 @@
 """One subscription: what it matches, and what it does to each copy."""
 
-from functools import cached_property
-
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import NEVER, Stamp
 from qmgr.engine.registration import Registration
@@ -36,6 +34,7 @@ class Subscription:
         self.level = definition.number("SUBLEVEL")
         self.neighbour = str(definition.notes.get("neighbour", ""))
         self.fresh_only = bool(definition.notes.get("fresh_only"))
+        self._selector: Selector | None = None
         self.blocked: tuple[str, ...] = ()
         self.holder: Caller | None = None
         self.removed = False
@@ -67,13 +66,17 @@ class Subscription:
             else str(self.definition.notes.get("stream", ""))
         )
 
-    @cached_property
+    @property
     def selector(self) -> Selector | None:
         """Compiled on first use, so that a restart does not wait for it."""
-        return compile_selector(self.definition.text("SELECTOR"))
+        # Not a cached_property, whose use of __dict__ would slow the reading of every attribute.
+        if self._selector is None and (text := self.definition.text("SELECTOR")):
+            self._selector = compile_selector(text)
+        return self._selector
 
     def selects(self, message: Message) -> bool:
-        return self.selector is None or self.selector(message)
+        selector = self.selector
+        return selector is None or selector(message)
 
     def is_blocked(self, topic: str) -> bool:
         return any(topic == stem or topic.startswith(f"{stem}/") for stem in self.blocked)
