@@ -98,6 +98,16 @@ def parser() -> Parser:
     add("-z", dest="quiet", action="store_true", help="do not warn of passwords left out")
     add("-q", dest="reply_queue", metavar="QUEUE", help="ignored: no reply queue is needed")
     add("-w", dest="wait", metavar="SECONDS", help="ignored: it waits for every answer")
+    arguments.document(
+        "The script goes to standard output, in UTF-8. It leaves out passwords, temporary and"
+        " managed queues, and the subscriptions that programs have made.",
+        exits={
+            _INCOMPLETE: "An object holds a line break, and so is written only as a comment.",
+            _FAILED: "The arguments are not valid, or the queue manager is not available.",
+        },
+        examples={"Copy a configuration": "dmpmqcfg -m QM1 -a > QM1.mqsc\nrunmqsc QM2 < QM1.mqsc"},
+        see_also=["runmqsc", "mqsc", "dmpmqmsg"],
+    )
     return arguments
 
 

@@ -39,6 +39,23 @@ def parser() -> Parser:
     rehearsal("--plan", action="store_true", help="only show what the commands would change")
     add("--json", action="store_true", help="print one JSON object for each command")
     add("--plain", action="store_true", help="on a terminal, do as in a pipe")
+    arguments.document(
+        "With a script, or on a pipe, it echoes each command and answers in the classic layout."
+        " A command that fails does not stop the rest. -v needs no queue manager.",
+        "On a terminal it is a shell, with completion, history and tables. HELP explains it.",
+        exits={
+            _SOME_FAILED: "A command failed, would fail, or has a syntax error.",
+            _NOTHING_RUN: "The arguments are not valid, or the queue manager is not available.",
+        },
+        environment={"NO_COLOR": "If it is set, the shell uses no colour."},
+        examples={
+            "Check a script, see what it would do, and run it": "runmqsc -v -f app.mqsc\n"
+            "runmqsc --plan -e -f app.mqsc QM1\nrunmqsc -f app.mqsc QM1",
+            "List the queues that hold messages": "echo 'DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0)'"
+            " | runmqsc --json QM1",
+        },
+        see_also=["mqsc", "dmpmqcfg", "strmqm"],
+    )
     return arguments
 
 

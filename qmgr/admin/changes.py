@@ -22,8 +22,14 @@ from qmgr.objects.manager import QMGR
 from qmgr.objects.programs import LISTENER, SERVICE
 from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
 from qmgr.objects.system import STREAM_NAMELIST
-from qmgr.objects.topics import SUB, ZERO_ID
+from qmgr.objects.topics import SUB, TOPIC, ZERO_ID
 from qmgr.objects.types import type_of
+
+# An object cannot do without these, so a REPLACE that says nothing of them leaves them be.
+_KEPT_BY_REPLACE: dict[ObjectType, tuple[tuple[str, ...], ...]] = {
+    TOPIC: (("TOPICSTR",),),
+    SUB: (("TOPICSTR", "TOPICOBJ"), ("DEST", "DESTQMGR")),
+}
 
 
 def define(services: Services, command: Command, user: str) -> None:
@@ -56,6 +62,9 @@ def define(services: Services, command: Command, user: str) -> None:
         raise MQError(Reason.OBJECT_IN_USE, f"{existing} is temporary, and belongs to a program")
     else:
         _check_same_variant(existing, values)
+        for keywords in _KEPT_BY_REPLACE.get(object_type, ()):
+            if not any(values[each] or each in command.attributes for each in keywords):
+                values.update({each: existing.values[each] for each in keywords})
         if is_subscription:
             values.setdefault("DESTCORL", existing.values["SUBID"])
             if values["DESTCLAS"] == "PROVIDED":

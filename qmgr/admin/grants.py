@@ -68,8 +68,9 @@ def forget_object(manager: QueueManager, definition: Definition) -> None:
 
 def _profile(command: Command) -> str:
     profile = str(command.options.get("PROFILE", ""))
-    whole_manager = command.options["OBJTYPE"] == "QMGR" and profile != profiles.CLASS_PROFILE
-    return profiles.MANAGER_PROFILE if whole_manager else profile
+    if profile.lower() == profiles.CLASS_PROFILE:
+        return profiles.CLASS_PROFILE
+    return profiles.MANAGER_PROFILE if command.options["OBJTYPE"] == "QMGR" else profile
 
 
 def _entities(command: Command) -> Iterator[tuple[str, str]]:

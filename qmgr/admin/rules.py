@@ -85,7 +85,7 @@ def run_check(services: Services, command: Command) -> Iterator[Definition | Res
         name,
         given["ADDRESS"],
         given["CLNTUSER"],
-        given["QMNAME"],
+        given["QMNAME"] or None,
         given["SSLPEER"],
         given["SSLCERTI"],
     )

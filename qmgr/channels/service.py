@@ -182,14 +182,14 @@ class Channels:
     def check_admitted(self, approach: Approach, ruling: Ruling) -> None:
         call = f"channel {quote(approach.channel)} calls from {approach.address}"
         enabled = self._manager.core.definition.text("CHLAUTH") == "ENABLED"
-        remote = approach.manager and not parse_address(approach.address).is_loopback
+        remote = approach.manager is not None and not parse_address(approach.address).is_loopback
         if ruling.refusal:
             cause = f"{call}, and is refused by {ruling.refusal}"
         elif enabled and remote and not ruling.mapping:
             cause = (
                 f"{call}, which is another machine, and no rule admits it; at the listening end run"
                 f" SET CHLAUTH({quote(approach.channel)}) TYPE(QMGRMAP)"
-                f" QMNAME({quote(approach.manager)}) ADDRESS('{approach.address}') USERSRC(CHANNEL)"
+                f" QMNAME({quote(approach.manager or '')}) ADDRESS('{approach.address}') USERSRC(CHANNEL)"
             )
         elif ruling.mapping and not self._is_privileged(ruling.user):
             cause = f"{call}, and {ruling.mapping} gives it a user, which cannot be enforced"

@@ -29,7 +29,7 @@ class Approach:
     channel: str
     address: str
     user: str = ""
-    manager: str = ""
+    manager: str | None = None
     subject: str = ""
     issuer: str = ""
     host_names: tuple[str, ...] = ()
@@ -70,7 +70,7 @@ class ChannelRules:
                 break
             if ruling.refuses(rule):
                 return ruling
-        if not approach.manager:
+        if approach.manager is None:
             self.check_user(approach, ruling, privileged)
         return ruling
 
@@ -102,9 +102,9 @@ def _fits(rule: Definition, approach: Approach) -> bool:
                 rule.text("SSLCERTI")
             ).matches(approach.issuer)
         case "USERMAP":
-            return not approach.manager and rule.text("CLNTUSER") == approach.user
+            return approach.manager is None and rule.text("CLNTUSER") == approach.user
         case "QMGRMAP":
-            return bool(approach.manager) and profiles.covers_channel(
+            return approach.manager is not None and profiles.covers_channel(
                 rule.text("QMNAME"), approach.manager
             )
     return True

@@ -66,5 +66,5 @@ def nearest(word: str, known: Collection[str]) -> str:
         if not fewer:
             break
         likely = fewer
-    found = get_close_matches(word, list(likely)[:_MOST_COMPARED], n=1, cutoff=0.7)
+    found = get_close_matches(word, list(likely)[:_MOST_COMPARED], n=1, cutoff=0.66)
     return likely[found[0]] if found else ""

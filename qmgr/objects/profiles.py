@@ -24,7 +24,7 @@ def check_channel_profile(profile: str) -> None:
 
 
 def check_object_profile(profile: str) -> None:
-    if profile != CLASS_PROFILE and not is_name(re.sub("[*?]", "A", profile)):
+    if profile.lower() != CLASS_PROFILE and not is_name(re.sub("[*?]", "A", profile)):
         raise ValueError("a character stands that no object name has")
     qualifiers = profile.split(".")
     if profile.count("**") != qualifiers.count("**") or qualifiers.count("**") > 1:

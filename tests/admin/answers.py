@@ -12,6 +12,12 @@ def column(qm, command, keyword):
     return [row[keyword] for row in qm.mqsc(command).objects]
 
 
+def answer(node, command):
+    """The id of a simulated queue manager's first response, and all that it says."""
+    responses = node.command(command)
+    return responses[0].id, "\n".join(line for each in responses for line in each.lines())
+
+
 def assert_fails(qm, command, message_id, *phrases):
     result = qm.mqsc(command, check=False)
     assert [each.id for each in result.failures] == [message_id], f"{command}\n{result}"

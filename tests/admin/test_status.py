@@ -62,8 +62,10 @@ def test_topic_status_shows_the_attributes_in_force_and_the_counts(qm):
 
     assert shown(qm, "DISPLAY TPSTATUS('a')", *keys) == ("T", 5, "ALLDUR", "NO", 0, 1)
     assert shown(qm, "DIS TPS('a/b') TYPE(TOPIC)", *keys) == ("", 5, "ALLDUR", "YES", 1, 2)
-    assert column(qm, "DISPLAY TPSTATUS('#')", "TOPICSTR") == ["a", "a/b"]
-    assert column(qm, "DISPLAY TPSTATUS('+/+')", "TOPICSTR") == ["a/b"]
+    assert sorted(column(qm, "DISPLAY TPSTATUS('#')", "TOPICSTR")) == [
+        *("$SYS", "$SYS/MQ", "SYSTEM.BROKER.ADMIN.STREAM", "a", "a/b")
+    ]
+    assert column(qm, "DISPLAY TPSTATUS('+/b')", "TOPICSTR") == ["a/b"]
     assert column(qm, "DISPLAY TPSTATUS('#') WHERE(RETAINED EQ YES)", "TOPICSTR") == ["a/b"]
     assert_fails(qm, "DISPLAY TPSTATUS(T)", "AMQ8147E", "topic string, such as 'a'")
     assert_fails(qm, "DISPLAY TPSTATUS(*)", "AMQ8147E", "'#' and '+'")

@@ -33,7 +33,7 @@ def test_another_machine_is_refused_unless_chlauth_is_disabled(network, address,
 @pytest.mark.parametrize(
     ("sending", "receiving"),
     [
-        *((f"{each}(X)", "") for each in ("SSLCIPH", "SSLPEER", "SCYEXIT", "SENDEXIT")),
+        *((f"{each}('CN=X')", "") for each in ("SSLCIPH", "SSLPEER", "SCYEXIT", "SENDEXIT")),
         *(("", f"{each}(X)") for each in ("SSLCIPH", "MSGEXIT", "RCVEXIT", "MREXIT", "MCAUSER")),
         ("", "PUTAUT(CTX)"),
     ],
@@ -50,6 +50,7 @@ def test_a_channel_will_not_run_without_protection_that_it_asks_for(network, sen
 )
 def test_a_shut_server_and_a_default_channel_cannot_be_called(simulation, channel, kind, cause):
     simulation.mqsc("DEFINE CHANNEL(SHUT) CHLTYPE(SVR) XMITQ(X) MCAUSER('nobody')")
+    simulation.mqsc("ALTER QMGR CHLAUTH(DISABLED)")
 
     (goodbye,) = Caller(simulation, stream(hello(kind, channel=channel))).heard()
 

@@ -64,9 +64,10 @@ def test_a_bad_command_is_counted_and_exits_10_but_the_run_goes_on(qm, bad, summ
 def test_a_syntax_error_shows_the_command_up_to_the_fault_and_the_valid_syntax(daemon):
     result = run("runmqsc", "-e", "QM1", stdin="DEFINE QLOCAL(Q) +\n  COLOUR SHARE\n")
 
-    heading, segment, cause, blank, usage = result.stdout.splitlines()[4:9]
+    heading, segment, line, carets, cause, blank, usage = result.stdout.splitlines()[4:11]
     assert heading == "AMQ8405I: Syntax error detected at or near end of command segment below:-"
     assert (segment, blank) == ("DEFINE QLOCAL(Q) COLOUR", "")
+    assert (line, carets) == ("line 2: COLOUR SHARE", "        ^^^^^^")
     assert "COLOUR" in cause
     assert usage == "AMQ8427I: Valid syntax for the MQSC command:"
 

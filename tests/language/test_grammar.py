@@ -27,11 +27,14 @@ def test_words_are_folded_and_strings_are_kept(text, parameters):
     assert shape(text) == parameters
 
 
-def test_the_tree_says_what_was_quoted_and_where_each_part_ends():
+def test_the_tree_says_what_was_quoted_and_where_each_part_stands():
     verb, names = parse("DEF NAMES(A 'B') ")
 
-    assert (verb.end, names.end) == (3, 16)
-    assert [(value.quoted, value.end) for value in names.values] == [(False, 11), (True, 15)]
+    assert (verb.keyword_span, names.keyword_span, names.value_span) == ((0, 3), (4, 9), (10, 15))
+    assert [(each.quoted, each.span) for each in names.values] == [
+        (False, (10, 11)),
+        (True, (12, 15)),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -48,9 +51,9 @@ def test_the_tree_says_what_was_quoted_and_where_each_part_ends():
         ("DEF QL(A) DESCR('it's') SHARE", "", "never closed"),
         ("DEF QL(A) DESCR 'x'", " SHARE", "in parentheses"),
         ("DEF QL(A-", "B)", "'-' may only stand inside single quotes"),
-        ('DEF QL("', 'A")', "plain single quote"),
+        ('DEF QL("', 'A")', "use the single quote"),
         ("DEF QL(\u2018", "A\u2019)", "plain single quote"),
-        ("DEF QL($", "{NAME})", "not expanded"),
+        ("DEF QL(${NAME}", ")", "not expanded"),
         ("DEF\xa0", "QL(A)", "U+00A0"),
         (" #", " remark", "'*' in column 1"),
     ],
@@ -59,7 +62,7 @@ def test_a_syntax_error_points_at_the_fault_and_explains_it(segment, rest, phras
     with pytest.raises(MqscSyntaxError) as caught:
         parse(segment + rest)
 
-    assert caught.value.end == len(segment)
+    assert caught.value.span[1] == len(segment)
     assert phrase in caught.value.explanation
 
 
@@ -73,9 +76,9 @@ def test_any_quoted_string_round_trips(text):
 @given(st.text() | st.text("A1'() ,\t\n-+*#${\"\0"))
 def test_any_text_is_parsed_or_gets_a_syntax_error_that_points_inside_it(text):
     try:
-        end = parse(text)[-1].end
+        end = parse(text)[-1].value_span[1]
     except MqscSyntaxError as error:
-        end = error.end
+        end = error.span[1]
 
     assert 0 <= end <= len(text)
 

@@ -13,7 +13,8 @@ from tests.support.waiting import PATIENCE, drain, refused, until
 def leftovers(qm):
     """The subscriptions, managed queues and topic tree nodes that exist."""
     displays = "DISPLAY SBSTATUS(*)\nDISPLAY QLOCAL(SYSTEM.MANAGED.*)\nDISPLAY TPSTATUS('#')"
-    return qm.mqsc(displays, check=False).objects
+    rows = qm.mqsc(displays, check=False).objects
+    return [row for row in rows if not row.get("TOPICSTR", "").startswith(("$SYS", "SYSTEM."))]
 
 
 def subscribe_and_die():

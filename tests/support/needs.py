@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
+CORPUS = SHARED / "mqsc-corpus"
 
 
 def need(present, what):

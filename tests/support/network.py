@@ -251,11 +251,13 @@ class Network:
     def __getitem__(self, name):
         """The queue manager of this name, which is made, with a listener, if it is new."""
         if name not in self.nodes:
-            node = self.nodes[name] = Node(
-                self, name, self._folder / f"{name}.{next(self.serials)}.db"
-            )
+            node = self.add(name)
             node.mqsc("DEFINE LISTENER(L) TRPTYPE(TCP) CONTROL(QMGR)\nSTART LISTENER(L)")
             node.sync()
+        return self.nodes[name]
+
+    def add(self, name):
+        self.nodes[name] = Node(self, name, self._folder / f"{name}.{next(self.serials)}.db")
         return self.nodes[name]
 
     def close(self):

@@ -1,0 +1,250 @@
+"""dmpmqcfg writes MQSC that rebuilds the configuration."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from itertools import count
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from qmgr.objects import kinds
+from qmgr.objects.attributes import Role
+from qmgr.objects.types import OBJECT_TYPES
+from qmgr_cli import dmpmqcfg
+from tests.commands.shell import succeed
+from tests.support.commands import BIN, run
+from tests.support.needs import CORPUS, need
+
+# Names, dates and ids.
+VARYING = re.compile(r"\* (Script|Queue manager name|Command issued)|\*  (ALT|CR|QMID|SUBID)")
+ISOLATED = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
+
+
+def dump(name, *flags):
+    result = run("dmpmqcfg", "-m", name, *flags, stdin=b"")
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def essence(script):
+    return [line for line in script.decode().split("\n") if not VARYING.match(line)]
+
+
+def replay(name, script):
+    result = run("runmqsc", "-e", name, stdin=script)
+    assert result.returncode == 0, result.stdout.decode()[-2000:]
+
+
+def commands(*flags):
+    return [
+        line for line in succeed("dmpmqcfg", "-m", "QM1", "-o", "1line", *flags) if line[0] != "*"
+    ]
+
+
+@pytest.fixture
+def isolated(home):
+    """Starts queue managers that have no network, and start nothing by themselves."""
+    works = shutil.which("unshare") and not subprocess.call([*ISOLATED, "true"])
+    need(works, "network namespaces")
+    started = []
+
+    def start(name):
+        succeed("crtmqm", name)
+        started.append(name)
+        subprocess.run([*ISOLATED, BIN / "strmqm", "-z", "-ns", name], check=True)
+
+    yield start
+    for name in started:
+        run("endmqm", "-p", name)
+
+
+@pytest.mark.parametrize("name", ["QM4", "QM5", "QM6", "QM7"])
+def test_a_dump_by_ibm_mq_replays_and_ours_of_it_makes_the_same_again(isolated, name):
+    need(CORPUS.is_dir(), "the MQSC corpus")
+    theirs = (CORPUS / "borland6+gen-mq-cluster-topology-diagram" / f"{name}.txt").read_bytes()
+    isolated(name), isolated("COPY")
+
+    replay(name, theirs)
+    ours = dump(name, "-a")
+    replay("COPY", ours)
+
+    assert essence(dump("COPY", "-a")) == essence(ours)
+    for pattern in (rb"^DEFINE \w+\('[^']*'\)", rb"^SET \w+"):
+        assert {*re.findall(pattern, theirs, re.M)} == {*re.findall(pattern, ours, re.M)}
+    assert ours.count(b"SET AUTHREC") == theirs.count(b"SET AUTHREC")
+
+
+AWKWARD = """
+ALTER QLOCAL(SYSTEM.DEFAULT.LOCAL.QUEUE) MAXDEPTH(7)
+DEFINE QLOCAL('a') MAXDEPTH(5000) DESCR('it''s; caf\xe9 -')
+DEFINE QLOCAL(Z) MAXDEPTH(5000)
+DEFINE TOPIC(T) TOPICSTR('a/b ')
+DEFINE SUB('my ''sub''') TOPICOBJ(T) TOPICSTR('#') DEST('a') DESTCORL(0) KEEPIDS(YES)
+DEFINE SUB(MANAGED) TOPICSTR('a/b ') DESTCLAS(MANAGED) SELECTOR('x = ''y''')
+ALTER TOPIC(T) SUB(DISABLED) DURSUB(NO)
+ALTER QMGR PSMODE(DISABLED)
+DEFINE CHANNEL(C) CHLTYPE(SVRCONN)
+DEFINE CHANNEL(C) CHLTYPE(CLNTCONN) CONNAME('a(1),b(2)') SENDEXIT('x(y)', 'z(y)') SENDDATA(' ', 'd')
+DELETE CHANNEL(SYSTEM.AUTO.SVRCONN)
+SET CHLAUTH(*) TYPE(BLOCKUSER) ACTION(REMOVEALL)
+SET CHLAUTH(C) TYPE(SSLPEERMAP) SSLPEER('CN=o''neil') MCAUSER('u')
+SET AUTHREC OBJTYPE(QMGR) PRINCIPAL('u') AUTHADD(CONNECT, CRT)
+"""
+
+
+@pytest.mark.parametrize("flags", ["", "-a", "-o 1line", "-a -o 2line"])
+def test_every_layout_rebuilds_an_awkward_configuration(fleet, flags):
+    fleet["A"].connect().mqsc(AWKWARD)
+    fleet["B"].connect()
+
+    replay("B", dump("A", *flags.split()))
+
+    managed = re.compile(r"\*  DEST")
+    original, copy = ([x for x in essence(dump(n, "-a")) if not managed.match(x)] for n in "AB")
+    assert copy == original
+
+
+TEXT = st.text("'\"()+-*;, \\$\t\x1b\x85\u2028\ufeffaZ\xe9\u20ac\U0001f600", max_size=8)
+NAME = st.text("Aa1._/%", min_size=1, max_size=6)
+DEFINABLE = [each for each in OBJECT_TYPES.values() if each.template or each.variant_keyword]
+# These name something that must exist, or have rules of their own.
+FIXED = {
+    **dict.fromkeys(("CLUSNL", "LOCLADDR", "SELECTOR", "TOPICOBJ", "DESTQMGR"), ""),
+    "CONNAME": "h(1)",
+    "XMITQ": "X",
+    "OCSPURL": "u",
+    "DEST": "SYSTEM.DEFAULT.LOCAL.QUEUE",
+    "EXPIRY": "UNLIMITED",
+    "DESTCLAS": "PROVIDED",
+    "CONTROL": "MANUAL",
+    "TRIGGER": False,
+}
+
+
+def values(kind):
+    match kind:
+        case kinds.Integer():
+            return st.integers(kind.low, kind.high) | st.sampled_from([kind.low, *kind.words])
+        case kinds.Choice():
+            return st.sampled_from(list(kind.words))
+        case kinds.Several():
+            return st.lists(values(kind.item), max_size=min(3, kind.most)).map(tuple)
+        case kinds.Flag():
+            return st.booleans()
+        case kinds.Hex():
+            return st.text("0F", min_size=1, max_size=8)
+        case kinds.ObjectName():
+            return NAME
+        case kinds.Secret() | kinds.Formed():
+            return st.just("")
+    return TEXT.filter(lambda text: len(text.encode()) <= kind.width)
+
+
+@st.composite
+def definitions(draw):
+    kind = draw(st.sampled_from([each for each in DEFINABLE if not each.key]))
+    given = (
+        {kind.variant_keyword: draw(st.sampled_from(list(kind.variants)))} if kind.variants else {}
+    )
+    variant = kind.variant(given)
+    rows = [
+        row
+        for row in kind.attributes.values()
+        if row.role is not Role.READ_ONLY and row.keyword not in (*variant.lacks, *given)
+    ]
+    chosen = draw(st.lists(st.sampled_from(rows), max_size=8))
+    needed = [row for row in rows if row.keyword in (*variant.needs, "DEST", "DESCR", "USERDATA")]
+    for row in chosen + needed:
+        given[row.keyword] = FIXED[row.keyword] if row.keyword in FIXED else draw(values(row.kind))
+    if "TOPICSTR" in kind.attributes:
+        given["TOPICSTR"] = f"t{draw(TEXT)}"
+    name = f"s{draw(TEXT)}" if kind.keyword == "SUB" else draw(NAME)
+    parameters = " ".join(kind.attributes[key].write(value) for key, value in given.items())
+    return f"DEFINE {kind.subject}({kinds.STRING.write(name)}) {parameters}"
+
+
+@settings(max_examples=12, suppress_health_check=list(HealthCheck))
+@given(st.lists(definitions(), min_size=12, max_size=12), st.sampled_from([[], ["-a"]]))
+def test_random_definitions_survive_a_dump_and_a_replay(
+    fleet, capfdbinary, monkeypatch, script, flags
+):
+    def dumped(name, *options):
+        monkeypatch.setattr("sys.argv", ["dmpmqcfg", "-m", name, *options])
+        assert dmpmqcfg.main() == 0
+        return capfdbinary.readouterr().out
+
+    source, copy = (f"Q{next(SERIALS)}" for _ in range(2))
+    results = [fleet[source].connect().command(each) for each in script]
+    clashes = ("AMQ8150E", "AMQ8151E", "AMQ8101E")
+    assert [str(x) for x in results if x.failures and x.failures[0].id not in clashes] == []
+    fleet[copy].connect()
+
+    replay(copy, dumped(source, *flags))
+
+    assert essence(dumped(copy, "-a")) == essence(dumped(source, "-a"))
+    fleet[source].kill(), fleet[copy].kill()
+
+
+SERIALS = count()
+
+
+def test_without_a_only_what_differs_is_written(qm):
+    qm.mqsc("DEFINE QLOCAL(Q) MAXDEPTH(1) NOSHARE")
+
+    assert commands("-n", "Q") == ["DEFINE QLOCAL('Q') MAXDEPTH(1) NOSHARE REPLACE"]
+    assert "DEFPRTY(0)" in commands("-n", "Q", "-a")[0]
+
+
+def test_parts_and_types_can_be_chosen(qm):
+    qm.mqsc("DEFINE QLOCAL(APP)\nDEFINE CHANNEL(APP) CHLTYPE(SDR) CONNAME(H) XMITQ(X)")
+    qm.mqsc("SET AUTHREC PROFILE(APP) OBJTYPE(QUEUE) GROUP('a b;c') AUTHADD(GET, PUT)")
+
+    def heads(*flags):
+        return [" ".join(line.split()[:2]) for line in commands("-n", "APP*", *flags)]
+
+    assert heads("-t", "q") == ["DEFINE QLOCAL('APP')", "SET AUTHREC"]
+    assert heads("-x", "authrec") == ["SET AUTHREC"]
+    assert heads("-t", "chl", "-s", "1") == ["DEFINE CHANNEL('APP')", "RESET CHANNEL('APP')"]
+    assert [shlex.split(line) for line in succeed("dmpmqcfg", "-m", "QM1", "-o", "setmqaut")] == [
+        ["setmqaut", "-m", "QM1", "-n", "APP", "-t", "queue", "-g", "a b;c", "+get", "+put"]
+    ]
+
+
+def test_what_programs_have_made_is_left_out(qm):
+    before = commands()
+
+    qm.open("SYSTEM.DEFAULT.MODEL.QUEUE").put("x")
+    qm.subscribe("a", name="theirs", durable=True)
+
+    assert commands() == before
+
+
+def test_a_password_is_left_out_with_a_warning(qm):
+    qm.mqsc("DEFINE AUTHINFO(L) AUTHTYPE(CRLLDAP) CONNAME(H) LDAPPWD('hunter2')")
+
+    result = run("dmpmqcfg", "-m", "QM1", "-a", "-n", "L")
+
+    assert "hunter2" not in result.stdout + result.stderr
+    assert "*  LDAPPWD(********) +" in result.stdout.splitlines()
+    assert (result.returncode, "without its LDAPPWD" in result.stderr) == (0, True)
+
+
+@pytest.mark.parametrize("layout", ["mqsc", "1line"])
+def test_a_line_break_in_a_value_cannot_become_a_command(qm, layout):
+    assert not qm.command("DEFINE QLOCAL(Q) DESCR('x\nDELETE QLOCAL(Q)\r')").failures
+
+    result = run("dmpmqcfg", "-m", "QM1", "-n", "Q", "-o", layout)
+
+    assert (result.returncode, "line break" in result.stderr) == (10, True)
+    assert [line for line in result.stdout.splitlines() if not line.startswith("*")] == []
+
+
+def test_a_queue_manager_that_is_not_there_is_explained():
+    result = run("dmpmqcfg", "-m", "QM1")
+
+    assert (result.returncode, result.stdout) == (20, "")
+    assert "crtmqm QM1" in result.stderr
