@@ -1,0 +1,1 @@
+"""The interactive shell of runmqsc. `session.run` is the way in."""

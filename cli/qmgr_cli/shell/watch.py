@@ -1,0 +1,43 @@
+"""WATCH: shows a display afresh every few seconds, on a screen of its own, until Ctrl-C."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from rich.console import Console, RenderableType
+from rich.segment import Segment, SegmentLines
+
+from qmgr_cli.drawing import plain
+
+DEFAULT_SECONDS = 2
+MOST_SECONDS = 3600
+
+
+def watch(
+    console: Console, command: str, seconds: float, look: Callable[[], Iterable[RenderableType]]
+) -> None:
+    with suppress(KeyboardInterrupt), console.screen() as screen:
+        while True:
+            answer = look()
+            heading = (
+                plain(command, "bold"),
+                plain(f"Every {seconds:g}s, at {time.strftime('%H:%M:%S')}. Ctrl-C stops.", "dim"),
+                plain(""),
+            )
+            screen.update(_screenful(console, chain(heading, answer)))
+            time.sleep(seconds)
+
+
+def _screenful(console: Console, parts: Iterable[RenderableType]) -> SegmentLines:
+    """Lay out no more than fits, and say so if there was more."""
+    lines = list(islice(_lines(console, parts), console.height + 1))
+    if len(lines) > console.height:
+        notice = list(_lines(console, [plain("More follows. Narrow it with WHERE.", "yellow")]))
+        lines[console.height - len(notice) :] = notice
+    return SegmentLines(lines, new_lines=True)
+
+
+def _lines(console: Console, parts: Iterable[RenderableType]) -> Iterator[list[Segment]]:
+    for part in parts:
+        yield from console.render_lines(part, pad=False)

@@ -1,0 +1,134 @@
+"""Describes every command for completion and help, from the tables that validate it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from mqsc.layout import shown
+from mqsc.vocabulary import Argument, Term, Terms
+from qmgr.objects import glossary
+from qmgr.objects.attributes import Attribute, ObjectType, Role
+from qmgr.objects.command import Verb
+from qmgr.objects.forms import (
+    ATTRIBUTE_SYNONYMS,
+    FORMS,
+    SUBJECT_SYNONYMS,
+    VERB_SYNONYMS,
+    Form,
+    Naming,
+)
+from qmgr.objects.from_mqsc import _NO_OPPOSITE, operators
+from qmgr.objects.kinds import FLAG, Choice, Kind, ObjectName, Secret, Several
+
+
+@cache
+def vocabulary() -> Terms:
+    """Return the verbs, from which everything else follows."""
+    return _alphabetical(map(_verb, Verb))
+
+
+def _verb(verb: Verb) -> Term:
+    subjects = _alphabetical(_subject(form) for form in FORMS.values() if form.verb is verb)
+    return Term(verb.value, verb.summary, _synonyms(verb, VERB_SYNONYMS), successors=subjects)
+
+
+def _subject(form: Form) -> Term:
+    generic = ", which may end in *" if form.verb is Verb.DISPLAY else ""
+    name = Argument(f"a name{generic}; quotes keep lower case", names=form.names)
+    keywords = {each.word: each for each in _keywords(form)}
+    return Term(
+        form.subject,
+        form.summary,
+        _synonyms(form.subject, SUBJECT_SYNONYMS),
+        argument=None if form.naming is Naming.NONE else name,
+        # The keyword that picks the variant has to be given first, so it is offered first.
+        keywords=Terms(sorted(keywords.values(), key=lambda t: (not t.picks_variant, t.word))),
+    )
+
+
+def _keywords(form: Form) -> Iterator[Term]:
+    """An option comes after an attribute of the same name, and so takes its place."""
+    attributes = {
+        keyword: attribute
+        for table in reversed(form.tables)
+        for keyword, attribute in table.attributes.items()
+    }
+    if form.verb is Verb.DISPLAY:
+        yield from (_named(form, each) for each in attributes.values())
+        conditions = _alphabetical(
+            _condition(form, each)
+            for each in attributes.values()
+            if not isinstance(each.kind, Secret)
+        )
+        argument = Argument("an attribute, an operator and a value", conditions=conditions)
+        yield Term("WHERE", "Show only the objects that pass a test.", argument=argument)
+    else:
+        settable = (each for each in attributes.values() if each.role is not Role.READ_ONLY)
+        yield from (_given(form, each) for each in settable)
+    yield from (_given(form, each) for each in form.options.values())
+
+
+def _named(form: Form, attribute: Attribute) -> Term:
+    """The attribute as DISPLAY names it, with no value."""
+    keyword = attribute.keyword
+    return Term(
+        keyword,
+        attribute.summary + (" (Stored only.)" if attribute.role is Role.STORED else ""),
+        _synonyms(keyword, ATTRIBUTE_SYNONYMS),
+        absent_from=frozenset(
+            word
+            for table in _varied(form)
+            for word, variant in table.variants.items()
+            if keyword in variant.lacks
+        ),
+    )
+
+
+def _given(form: Form, attribute: Attribute) -> Term:
+    """The attribute or option as a command sets it."""
+    keyword, term = attribute.keyword, _named(form, attribute)
+    if attribute.kind is FLAG:
+        return term if keyword in _NO_OPPOSITE else replace(term, opposite=f"NO{keyword}")
+    picks = any(keyword == table.variant_keyword for table in _varied(form))
+    # ALTER keeps what it is not given, so there a default would mislead.
+    has_default = form.verb is Verb.DEFINE and not picks and attribute.default not in ("", ())
+    default = shown(attribute.default) if has_default else ""
+    argument = replace(_argument(keyword, attribute.kind), default=default)
+    return replace(term, argument=argument, picks_variant=picks)
+
+
+def _condition(form: Form, attribute: Attribute) -> Term:
+    return replace(_named(form, attribute), successors=_tests(attribute.keyword, attribute.kind))
+
+
+@cache
+def _tests(keyword: str, kind: Kind) -> Terms:
+    operand = replace(_argument(keyword, kind), several=False)
+    return Terms(
+        Term(each.value, glossary.OPERATORS[each], argument=operand) for each in operators(kind)
+    )
+
+
+@cache
+def _argument(keyword: str, kind: Kind) -> Argument:
+    member = kind.item if isinstance(kind, Several) else kind
+    words = member.words if isinstance(member, Choice) else ("YES", "NO") if kind is FLAG else ()
+    return Argument(
+        kind.describe(),
+        words=Terms(Term(word, glossary.meaning(keyword, word)) for word in words),
+        names=member.of if isinstance(member, ObjectName) else "",
+        several=isinstance(kind, Several),
+        secret=isinstance(kind, Secret),
+    )
+
+
+def _varied(form: Form) -> list[ObjectType]:
+    return [each for each in form.tables if isinstance(each, ObjectType) and each.variants]
+
+
+def _synonyms(word: str, synonyms: Mapping[str, str]) -> tuple[str, ...]:
+    return tuple(short for short, full in synonyms.items() if full == word)
+
+
+def _alphabetical(terms: Iterator[Term]) -> Terms:
+    return Terms(sorted(terms, key=lambda each: each.word))
