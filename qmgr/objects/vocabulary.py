@@ -9,16 +9,12 @@ from mqsc.vocabulary import Argument, Term, Terms
 from qmgr.objects import glossary
 from qmgr.objects.attributes import Attribute, ObjectType, Role
 from qmgr.objects.command import Verb
-from qmgr.objects.forms import (
-    ATTRIBUTE_SYNONYMS,
-    FORMS,
-    SUBJECT_SYNONYMS,
-    VERB_SYNONYMS,
-    Form,
-    Naming,
-)
-from qmgr.objects.from_mqsc import _NO_OPPOSITE, operators
+from qmgr.objects.form import Form, Naming
+from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
+from qmgr.objects.from_mqsc import _OPTIONS_WITH_OPPOSITES, operators
 from qmgr.objects.kinds import FLAG, Choice, Kind, ObjectName, Secret, Several
+
+_CAVEATS = {Role.STORED: " (Stored only.)", Role.BLANK: " (Always blank.)"}
 
 
 @cache
@@ -34,15 +30,22 @@ def _verb(verb: Verb) -> Term:
 
 def _subject(form: Form) -> Term:
     generic = ", which may end in *" if form.verb is Verb.DISPLAY else ""
-    name = Argument(f"a name{generic}; quotes keep lower case", names=form.names)
+    name = Argument(
+        f"a name{generic}; quotes keep lower case",
+        names=form.names,
+        optional=form.naming is Naming.OPTIONAL,
+    )
     keywords = {each.word: each for each in _keywords(form)}
+
+    def needed_first(term: Term) -> tuple[bool, bool, str]:
+        return not term.picks_variant, term.word not in form.required, term.word
+
     return Term(
         form.subject,
         form.summary,
         _synonyms(form.subject, SUBJECT_SYNONYMS),
         argument=None if form.naming is Naming.NONE else name,
-        # The keyword that picks the variant has to be given first, so it is offered first.
-        keywords=Terms(sorted(keywords.values(), key=lambda t: (not t.picks_variant, t.word))),
+        keywords=Terms(sorted(keywords.values(), key=needed_first)),
     )
 
 
@@ -73,7 +76,7 @@ def _named(form: Form, attribute: Attribute) -> Term:
     keyword = attribute.keyword
     return Term(
         keyword,
-        attribute.summary + (" (Stored only.)" if attribute.role is Role.STORED else ""),
+        attribute.summary + _CAVEATS.get(attribute.role, ""),
         _synonyms(keyword, ATTRIBUTE_SYNONYMS),
         absent_from=frozenset(
             word
@@ -88,7 +91,8 @@ def _given(form: Form, attribute: Attribute) -> Term:
     """The attribute or option as a command sets it."""
     keyword, term = attribute.keyword, _named(form, attribute)
     if attribute.kind is FLAG:
-        return term if keyword in _NO_OPPOSITE else replace(term, opposite=f"NO{keyword}")
+        negatable = keyword not in form.options or keyword in _OPTIONS_WITH_OPPOSITES
+        return replace(term, opposite=f"NO{keyword}") if negatable else term
     picks = any(keyword == table.variant_keyword for table in _varied(form))
     # ALTER keeps what it is not given, so there a default would mislead.
     has_default = form.verb is Verb.DEFINE and not picks and attribute.default not in ("", ())

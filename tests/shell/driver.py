@@ -9,7 +9,8 @@ from tools.terminal import Terminal
 
 CTRL_C, CTRL_D, CTRL_R, ENTER, TAB, UP = "\x03", "\x04", "\x12", "\r", "\t", "\x1b[A"
 PROMPT = "QM1> "
-# A prompt turns bracketed paste on as it opens, and off as it closes.
+_CTRL_L = "\x0c"
+# A prompt turns bracketed paste on as it opens or is redrawn, and off as it closes.
 _OPENS, _CLOSES = "\x1b[?2004h", "\x1b[?2004l"
 
 
@@ -37,8 +38,7 @@ class Shell(Terminal):
 
     def run(self, command):
         """Enter a command on a cleared screen, and return the lines that it printed."""
-        self.type("\x0c")
-        self.until(lambda: self.screen.cursor.y == 0, "a clear screen")
+        self.press(_CTRL_L)
         self.press(command + ENTER)
         return self.lines[1 : self.screen.cursor.y]
 

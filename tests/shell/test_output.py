@@ -85,7 +85,9 @@ def test_no_color_is_honoured(open_shell):
     shell.type(f"dis ql(app.*) max{TAB}")
     shell.see("MAXMSGL")
 
-    codes = {code for found in re.findall(r"\x1b\[([\d;]*)m", shell.output) for code in found.split(";")}
+    codes = {
+        code for found in re.findall(r"\x1b\[([\d;]*)m", shell.output) for code in found.split(";")
+    }
     assert max(int(code or 0) for code in codes) < 30
 
 

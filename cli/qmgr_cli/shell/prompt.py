@@ -118,12 +118,9 @@ class Prompt:
 
     def _names_arrived(self) -> None:
         """This runs on the loader's thread, when the prompt may be closed or closing."""
-        app = self._session.app
-        if (loop := app.loop) and (context := app.context):
+        if loop := self._session.app.loop:
             with suppress(RuntimeError):
-                loop.call_soon_threadsafe(
-                    self._completer.refresh, self._session.default_buffer, context=context.copy()
-                )
+                loop.call_soon_threadsafe(self._completer.refresh, self._session.default_buffer)
 
 
 def _continues(text: str) -> bool:

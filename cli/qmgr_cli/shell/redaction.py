@@ -56,7 +56,9 @@ class Redactor:
             if word not in self._innocent and not _resembles(word, self._innocent):
                 return length
             # A missing quote or parenthesis puts the keywords that follow it among the values.
-            for token in filter(None, (phrase.head, phrase.opening, *phrase.values, phrase.closing)):
+            for token in filter(
+                None, (phrase.head, phrase.opening, *phrase.values, phrase.closing)
+            ):
                 if token is not phrase.head and self._holds_secret(token.value):
                     return length
                 length = token.end
@@ -86,7 +88,11 @@ def _is_sound(phrase: Phrase) -> bool:
         argument is not None
         and phrase.closing is not None
         and all(each.shape in (Shape.WORD, Shape.STRING) for each in phrase.values)
-        and (len(phrase.values) <= 1 or argument.several or _is_condition(phrase, argument.conditions))
+        and (
+            len(phrase.values) <= 1
+            or argument.several
+            or _is_condition(phrase, argument.conditions)
+        )
     )
 
 

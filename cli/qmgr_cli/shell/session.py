@@ -138,7 +138,9 @@ class _Session:
 
     def _watch(self, statement: Statement, command: Outline) -> None:
         if _lead(command)[1:2] != ["DISPLAY"]:
-            raise Misuse("WATCH takes a DISPLAY command, as in: WATCH(5) DISPLAY QLOCAL(*) CURDEPTH")
+            raise Misuse(
+                "WATCH takes a DISPLAY command, as in: WATCH(5) DISPLAY QLOCAL(*) CURDEPTH"
+            )
         given = " ".join(each.value for each in command.lead[0].values) or str(DEFAULT_SECONDS)
         if not (given.isdecimal() and len(given) < 10 and 1 <= int(given) <= MOST_SECONDS):
             raise Misuse(f"WATCH takes 1 to {MOST_SECONDS} seconds in its parentheses.")

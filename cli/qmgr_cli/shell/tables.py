@@ -31,7 +31,9 @@ def tables(objects: Sequence[Mapping[str, object]], width: int) -> Iterator[Tabl
     room = width - _GAP * (len(keywords) - 1)
     if sum(map(len, keywords)) > room:
         return None
-    columns = [_column(keyword, [each.get(keyword, "") for each in objects]) for keyword in keywords]
+    columns = [
+        _column(keyword, [each.get(keyword, "") for each in objects]) for keyword in keywords
+    ]
     return _pieces(columns, len(objects)) if _squeeze(columns, room) else None
 
 
@@ -77,6 +79,8 @@ def _pieces(columns: list[_Column], rows: int) -> Iterator[Table]:
                 justify="right" if each.numeric else "left",
                 overflow="fold",
             )
-        for row in zip(*(each.cells[first : first + _ROWS_AT_ONCE] for each in columns), strict=True):
+        for row in zip(
+            *(each.cells[first : first + _ROWS_AT_ONCE] for each in columns), strict=True
+        ):
             table.add_row(*row)
         yield table

@@ -1,0 +1,57 @@
+"""The vocabulary explains every word, and offers none that the queue manager would not know."""
+
+import pytest
+
+from mqsc.syntax import MqscSyntaxError
+from qmgr.objects import glossary
+from qmgr.objects.command import Operator
+from qmgr.objects.forms import FORMS
+from qmgr.objects.from_mqsc import read_command
+from qmgr.objects.vocabulary import vocabulary
+
+
+def every_term(terms, path=()):
+    for term in terms:
+        here = (*path, term.word)
+        yield here, term
+        inner = (term.argument.words, term.argument.conditions) if term.argument else ()
+        for others in (term.successors, term.keywords, *inner):
+            yield from every_term(others, here)
+
+
+def test_every_word_has_a_description_of_one_line():
+    lacking = {
+        path[-3:] for path, term in every_term(vocabulary()) if len(term.summary.splitlines()) != 1
+    }
+
+    assert lacking == set()
+    assert set(glossary.OPERATORS) == set(Operator)
+
+
+def test_every_list_of_names_can_be_displayed():
+    subjects = {term.argument.names for _, term in every_term(vocabulary()) if term.argument} - {""}
+
+    assert {read_command(f"DISPLAY {each}(*)").subject for each in subjects} == subjects
+
+
+@pytest.mark.parametrize(("verb", "subject"), FORMS)
+def test_a_command_takes_the_flags_and_values_that_are_offered(verb, subject):
+    term = vocabulary().find(verb).successors.find(subject)
+    start = f"{verb} {subject}{'(X)' if term.argument else ''}"
+    offered = [word for each in term.keywords if not each.argument for word in each.spellings] + [
+        f"{each.word}({value.word})"
+        for each in term.keywords
+        if each.argument
+        for value in each.argument.words
+    ]
+
+    assert [each for each in offered if not is_understood(f"{start} {each}")] == []
+    assert {each.word for each in term.keywords} == FORMS[verb, subject].keywords()
+
+
+def is_understood(command):
+    try:
+        read_command(command)
+    except MqscSyntaxError:
+        return False
+    return True
