@@ -41,7 +41,7 @@ class MqscCompleter(Completer):
         suggestions = list(self._suggest(buffer.document))
         if not suggestions:
             return
-        shared = commonprefix([each.word + each.suffix for each in suggestions])
+        shared = commonprefix([each.word + each.suffix for each in suggestions])  # noqa: RUF071
         if len(suggestions) == 1 or len(shared) > suggestions[0].replaces:
             buffer.apply_completion(Completion(shared, -suggestions[0].replaces))
         else:

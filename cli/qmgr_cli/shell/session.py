@@ -10,6 +10,7 @@ from mqsc.lines import LineJoiner, Statement, split_lines
 from mqsc.outline import Outline, outline
 from qmgr.home.location import data_folder
 from qmgr.mqi import limits
+from qmgr.objects.secrets import masked
 from qmgr.objects.vocabulary import vocabulary
 from qmgr_cli.batch import count
 from qmgr_cli.drawing import plain
@@ -44,8 +45,7 @@ class _Session:
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._verbs = with_shell_verbs(vocabulary())
         self._names = LiveNames(manager, self._verbs)
-        self._redactor = Redactor(self._verbs)
-        self._history = CommandHistory(data_folder() / "mqsc_history", self._redactor)
+        self._history = CommandHistory(data_folder() / "mqsc_history", Redactor(self._verbs))
         self._prompt = Prompt(manager, self._verbs, self._names, self._history)
 
     def run(self) -> None:
@@ -69,7 +69,7 @@ class _Session:
                 return False
             try:
                 if len(script) > 1:
-                    self._say(echo(self._redactor.redact(statement.text), done), "dim")
+                    self._say(echo(masked(statement.text), done), "dim")
                 self._run_statement(statement)
             except Misuse as misuse:
                 self._say(str(misuse), "red")
@@ -105,7 +105,6 @@ class _Session:
 
     def _ask(self, statement: Statement, changes: bool) -> qmgr.MqscResult:
         """Send a command once, and count it whatever becomes of it."""
-        self._tally.read += 1
         if changes:
             self._names.expire()
         try:
@@ -120,6 +119,7 @@ class _Session:
         else:
             count(self._tally, result)
             return result
+        self._tally.read += 1
         self._tally.failed += 1
         if changes:
             self._say(_UNKNOWN_OUTCOME if sent else "The command was not sent.")
