@@ -17,7 +17,7 @@ from tools.terminal import Terminal
 
 _BIN = Path(sys.executable).parent
 _PICTURE = Path(__file__).parent.parent / "docs" / "shell.svg"
-_COLUMNS, _ROWS = 92, 24
+_COLUMNS, _ROWS = 84, 17
 _CELL_WIDTH, _CELL_HEIGHT, _MARGIN = 9, 20, 16
 _PAPER, _INK = "1b1e24", "d8dce3"
 # pyte calls yellow brown.
@@ -26,6 +26,8 @@ _PALETTE = {
     "green": "98c379",
     "brown": "e5c07b",
     "cyan": "5fc4d1",
+    "black": "1b1e24",
+    "white": "b4bac4",
     "brightblack": "8a919e",
 }
 _QUEUES = {

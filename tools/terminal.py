@@ -70,9 +70,10 @@ class Terminal:
     def see(self, *phrases: str) -> None:
         self.until(lambda: all(each in self.text for each in phrases), repr(phrases))
 
-    def exit_code(self) -> int:
+    def exit_code(self) -> int | None:
+        """Wait for the program to end. It has no code if a signal ended it."""
         self.until(lambda: self.process.eof() and not self.process.isalive(), "the program to end")
-        return int(self.process.exitstatus)
+        return self.process.exitstatus
 
     def close(self) -> None:
         self.process.close(force=True)

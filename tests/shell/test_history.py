@@ -96,6 +96,7 @@ def test_no_password_is_kept_however_it_is_mistyped(typed, kept):
         "defin ql(a) maxdepht(7) descr('fix me')",
         "define ql(a) descr('never closed)",
         "define ql(a",
+        "del ql(a) purge",
         "watch(5) dis ql(*) where(curdepth gt 0)",
         "help define channel password",
     ],

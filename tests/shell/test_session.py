@@ -1,5 +1,6 @@
 """Leaving, interrupting, watching, and a queue manager that goes away."""
 
+import os
 import socket
 
 import pytest
@@ -53,6 +54,13 @@ def test_a_script_stops_while_the_queue_manager_is_down(shell, daemon):
 
     daemon.start()
     assert shell.run("define ql(a)") == ["AMQ8006I: MQ queue created."]
+
+
+def test_text_that_is_not_utf_8_is_refused(shell):
+    os.write(shell.process.child_fd, b"define ql(a) descr('caf\xe9')")
+    shell.press(ENTER)
+
+    shell.see("MQRC_CHAR_CONVERSION_ERROR", "The command was not sent.")
 
 
 @pytest.fixture
@@ -117,12 +125,13 @@ def test_watch_follows_a_display_through_a_restart_until_ctrl_c(shell, qm, daemo
     shell.see("One MQSC command read.")
 
 
-def test_watch_says_when_the_screen_is_too_short(open_shell):
+def test_watch_says_when_the_screen_is_too_short_and_stops_for_q(open_shell):
     shell = open_shell(rows=12)
 
     shell.start("watch dis qmgr")
 
     shell.see("dis qmgr\nEvery 2s", "QMNAME(QM1)", "More follows.")
+    shell.press("q")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from qmgr_cli.shell.remote import NoAnswer, ask
 
 MOST_NAMES = 50_000
 _FRESH_SECONDS = 10
-_DESCRIBING = ("DESCR", "TOPICSTR", "CHLTYPE", "TYPE")
+_DESCRIBING = ("DESCR", "TOPICSTR", "APPLTAG", "CHLTYPE", "TYPE")
 
 
 class LiveNames:

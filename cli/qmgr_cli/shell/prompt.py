@@ -19,19 +19,23 @@ from qmgr_cli.shell.completer import MqscCompleter
 from qmgr_cli.shell.highlighting import MqscLexer
 from qmgr_cli.shell.names import LiveNames
 
-_MENU_LINES = 8
+_MENU_LINES = 6
 _GUIDANCE_LINES = 3
 # Only the terminal's own colours are used, so that they suit its background, light or dark.
 _STYLE = Style.from_dict(
     {
         "prompt": "bold ansigreen",
-        "prompt-continuation": "ansibrightblack",
         "lead": "bold",
         "keyword": "ansicyan",
         "value": "ansiyellow",
         "string": "ansigreen",
         "mistake": "ansired underline",
         "aside": "ansibrightblack",
+        "completion-menu": "bg:ansigray ansiblack",
+        "completion-menu.meta.completion": "bg:ansigray ansiblack",
+        # Reversed, so that the choice shows without colour too.
+        "completion-menu.completion.current": "reverse bg:ansiblack ansicyan",
+        "completion-menu.meta.completion.current": "reverse bg:ansiblack ansicyan",
         "bottom-toolbar": "noreverse ansibrightblack",
     }
 )
@@ -45,7 +49,7 @@ class Prompt:
         self._session: PromptSession[str] = PromptSession(
             self._label,
             multiline=True,
-            prompt_continuation=lambda width, _, wraps: ("" if wraps else "> ").rjust(width),
+            prompt_continuation=lambda width, _, wraps: "" if wraps else "> ".rjust(width),
             lexer=MqscLexer(verbs),
             completer=self._completer,
             reserve_space_for_menu=_MENU_LINES,

@@ -5,13 +5,14 @@ error, where `PASSWORD(****)` would set a new password.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
 from mqsc.outline import Phrase, Shape, outline
 from mqsc.vocabulary import Term, Terms
 
 _LIKENESS = 0.7
+_SHORTEST_ABBREVIATION = 3
 _WORD = re.compile(r"[A-Z]+")
 _TELLTALE = re.compile("PASS|PS?WD|PW$")
 
@@ -100,8 +101,12 @@ def _is_condition(phrase: Phrase, conditions: Terms) -> bool:
     return conditions.find(phrase.values[0].text) is not None
 
 
-def _resembles(word: str, known: Iterable[str]) -> bool:
-    return bool(get_close_matches(word, list(known), n=1, cutoff=_LIKENESS))
+def _resembles(word: str, known: Collection[str]) -> bool:
+    """Is it a misspelling or an abbreviation of one of those?"""
+    abbreviates = len(word) >= _SHORTEST_ABBREVIATION and any(
+        each.startswith(word) for each in known
+    )
+    return abbreviates or bool(get_close_matches(word, known, n=1, cutoff=_LIKENESS))
 
 
 def _every_term(terms: Terms, seen: set[Terms]) -> Iterator[Term]:

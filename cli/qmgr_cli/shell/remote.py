@@ -14,8 +14,12 @@ class NoAnswer(Exception):
     """The queue manager did not answer a command. `sent` is whether it may have received it."""
 
     def __init__(self, error: qmgr.MQError, *, sent: bool) -> None:
-        super().__init__(error.explanation)
-        self.error = error
+        if sent:
+            super().__init__("AMQ8145E: Connection broken.")
+        elif error.reason is qmgr.Reason.Q_MGR_NOT_AVAILABLE:
+            super().__init__(f"AMQ8146E: MQ queue manager not available; {error.explanation}")
+        else:
+            super().__init__(str(error))
         self.sent = sent
 
 

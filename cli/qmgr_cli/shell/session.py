@@ -1,13 +1,14 @@
 """The shell's loop: reads commands, runs each one, and counts it for the closing summary."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from rich.console import Console, RenderableType
 
 import qmgr
 from mqsc.layout import Tally, echo
 from mqsc.lines import LineJoiner, Statement, split_lines
-from mqsc.outline import Outline, outline
+from mqsc.outline import Outline, Phrase, outline
 from qmgr.home.location import data_folder
 from qmgr.mqi import limits
 from qmgr.objects.secrets import masked
@@ -114,7 +115,7 @@ class _Session:
             self._say("Interrupted.", "red")
             sent = True
         except NoAnswer as failure:
-            self._show([_no_answer(failure)])
+            self._show([plain(failure, "red")])
             sent = failure.sent
         else:
             count(self._tally, result)
@@ -138,12 +139,8 @@ class _Session:
 
     def _watch(self, statement: Statement, command: Outline) -> None:
         if _lead(command)[1:2] != ["DISPLAY"]:
-            raise Misuse(
-                "WATCH takes a DISPLAY command, as in: WATCH(5) DISPLAY QLOCAL(*) CURDEPTH"
-            )
-        given = " ".join(each.value for each in command.lead[0].values) or str(DEFAULT_SECONDS)
-        if not (given.isdecimal() and len(given) < 10 and 1 <= int(given) <= MOST_SECONDS):
-            raise Misuse(f"WATCH takes 1 to {MOST_SECONDS} seconds in its parentheses.")
+            raise Misuse("WATCH takes a DISPLAY command, as in: WATCH(5) DISPLAY QSTATUS(*) ALL")
+        seconds = _interval(command.lead[0])
         display = Statement(statement.text[command.lead[1].head.start :], statement.line)
         latest = self._ask(display, changes=False)
 
@@ -152,11 +149,11 @@ class _Session:
             try:
                 latest = ask(self._manager, display.text)
             except NoAnswer as failure:
-                return [_no_answer(failure)]
+                return [plain(failure, "red")]
             return self._render(latest, display)
 
         if not _has_syntax_error(latest):
-            watch(self._console, display.text, int(given), look)
+            watch(self._console, display.text, seconds, look)
         self._show(self._render(latest, display))
 
     def _render(self, result: qmgr.MqscResult, statement: Statement) -> Iterable[RenderableType]:
@@ -175,11 +172,13 @@ def _lead(command: Outline) -> list[str]:
     return [each.term.word for each in command.lead if each.term]
 
 
+def _interval(verb: Phrase) -> int:
+    given = " ".join(each.value for each in verb.values) or str(DEFAULT_SECONDS)
+    with suppress(ValueError):
+        if 1 <= int(given) <= MOST_SECONDS:
+            return int(given)
+    raise Misuse(f"WATCH takes 1 to {MOST_SECONDS} seconds in its parentheses.")
+
+
 def _has_syntax_error(result: qmgr.MqscResult) -> bool:
     return any(each.reason is qmgr.Reason.PARM_SYNTAX_ERROR for each in result.failures)
-
-
-def _no_answer(failure: NoAnswer) -> RenderableType:
-    if failure.sent:
-        return plain("AMQ8145E: Connection broken.", "red")
-    return plain(f"AMQ8146E: MQ queue manager not available; {failure}", "red")

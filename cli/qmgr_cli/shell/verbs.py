@@ -9,7 +9,7 @@ from qmgr_cli.shell.watch import DEFAULT_SECONDS, MOST_SECONDS
 HELP = Term("HELP", "Explain a command or a keyword, as in HELP DEFINE QLOCAL.", mentions=True)
 WATCH = Term(
     "WATCH",
-    "Repeat a DISPLAY command until Ctrl-C.",
+    "Repeat a DISPLAY command until Q or Ctrl-C.",
     argument=Argument(
         f"the seconds between displays, 1 to {MOST_SECONDS}", str(DEFAULT_SECONDS), optional=True
     ),

@@ -1,8 +1,13 @@
-"""WATCH: shows a display afresh every few seconds, on a screen of its own, until Ctrl-C."""
+"""WATCH: shows a display afresh every few seconds, on a screen of its own, until stopped."""
 
+import os
+import select
+import sys
+import termios
 import time
+import tty
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 
 from rich.console import Console, RenderableType
@@ -12,21 +17,43 @@ from qmgr_cli.drawing import plain
 
 DEFAULT_SECONDS = 2
 MOST_SECONDS = 3600
+_STOP_KEYS = (b"q", b"Q", b"\x04", b"")
 
 
 def watch(
     console: Console, command: str, seconds: float, look: Callable[[], Iterable[RenderableType]]
 ) -> None:
-    with suppress(KeyboardInterrupt), console.screen() as screen:
+    with suppress(KeyboardInterrupt), _single_keys() as keyboard, console.screen() as screen:
         while True:
             answer = look()
             heading = (
                 plain(command, "bold"),
-                plain(f"Every {seconds:g}s, at {time.strftime('%H:%M:%S')}. Ctrl-C stops.", "dim"),
+                plain(f"Every {seconds:g}s, at {time.strftime('%H:%M:%S')}. Q stops.", "dim"),
                 plain(""),
             )
             screen.update(_screenful(console, chain(heading, answer)))
-            time.sleep(seconds)
+            if _is_told_to_stop(keyboard, seconds):
+                return
+
+
+@contextmanager
+def _single_keys() -> Iterator[int]:
+    """Keys arrive at once and are not echoed, which would scroll the display."""
+    keyboard = sys.stdin.fileno()
+    settings = termios.tcgetattr(keyboard)
+    try:
+        tty.setcbreak(keyboard)
+        yield keyboard
+    finally:
+        # This fails if the terminal has hung up.
+        with suppress(termios.error):
+            termios.tcsetattr(keyboard, termios.TCSANOW, settings)
+
+
+def _is_told_to_stop(keyboard: int, seconds: float) -> bool:
+    """Wait for the next display. Any key but those that stop it brings that forward."""
+    pressed, _, _ = select.select([keyboard], [], [], seconds)
+    return bool(pressed) and os.read(keyboard, 1) in _STOP_KEYS
 
 
 def _screenful(console: Console, parts: Iterable[RenderableType]) -> SegmentLines:
