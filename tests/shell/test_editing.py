@@ -1,5 +1,11 @@
 """Typing at the prompt: completion, guidance, highlighting and continued lines."""
 
+from hypothesis import given
+from hypothesis import strategies as st
+from prompt_toolkit.document import Document
+
+from qmgr.objects.vocabulary import vocabulary
+from qmgr_cli.shell.highlighting import MqscLexer
 from tests.shell.driver import CTRL_C, ENTER, TAB, frozen
 
 
@@ -103,3 +109,13 @@ def test_a_pasted_script_runs_command_by_command(shell, qm):
 
     shell.see("1 : DEFINE QLOCAL(A) MAXDEPTH(7)\nAMQ8006I", "2 : DELETE QLOCAL(NONE)\nAMQ8147E")
     assert qm.mqsc("DISPLAY QLOCAL(B)").objects
+
+
+@given(st.lists(st.sampled_from(["def ", "ql", "watch", "?", *"()' \t\n+-*;#\ufeff"])).map("".join))
+def test_highlighting_never_changes_the_text(text):
+    document = Document(text)
+
+    fragments = MqscLexer(vocabulary()).lex_document(document)
+
+    shown = ["".join(piece for _, piece in fragments(row)) for row in range(document.line_count)]
+    assert shown == document.lines
