@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: run demo test lint bench docs
+.PHONY: run demo test lint bench capture docs
 
 run: $(READY)
 	@echo "In another terminal, first run: . $(BIN)/activate"
@@ -22,6 +22,9 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m bench
+
+capture: $(READY)
+	$(BIN)/python -m tools.capture_shell
 
 docs: $(READY)
 	$(BIN)/python -m tools.generated

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import latency
+from bench import administration, latency
 from bench.rig import daemon
 from bench.workloads import WORKLOADS, Workload
 
@@ -27,6 +27,8 @@ def main(words: list[str]) -> None:
         if not words:
             seconds = median(latency.start_up() for _ in range(_RUNS))
             print(f"strmqm to first message: {seconds:.2f} s\n")
+        if words in ([], ["runmqsc"]):
+            _print_runmqsc()
         print(f"{'Messages a second':32}{'Median':>9}{'Range':>20}{'Target':>9}")
         for workload in WORKLOADS:
             if all(word in workload.title for word in words):
@@ -42,6 +44,19 @@ def _print_rate(workload: Workload) -> None:
             rates.append(workload.measure())
     spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
     print(f"{workload.title:32}{median(rates):>9,.0f}{spread:>20}{workload.target:>9,}", flush=True)
+
+
+def _print_runmqsc() -> None:
+    print(f"{'runmqsc, seconds':32}{'DEFINE':>9}{'DISPLAY ALL':>20}")
+    medians = []
+    for size in administration.SIZES:
+        runs = [administration.define_and_display(size) for _ in range(_RUNS)]
+        medians.append([median(each) for each in zip(*runs, strict=True)])
+        print(f"{f'  {size:,} queues':32}{medians[-1][0]:>9.2f}{medians[-1][1]:>20.2f}", flush=True)
+    defining, displaying = (many / few for few, many in zip(*medians, strict=True))
+    print(f"{'  growth (10 is linear)':32}{defining:>9.1f}{displaying:>20.1f}")
+    ping, importing = administration.ping_and_import()
+    print(f"  PING QMGR: {ping * 1000:.0f} ms; import prompt_toolkit: {importing * 1000:.0f} ms\n")
 
 
 def _print_slow_disk() -> None:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from mqsc.layout import literal
 from mqsc.lines import split_lines, statements
-from mqsc.outline import Outline, Phrase, Shape, Token, outline, quoted, tokens, written
+from mqsc.outline import Outline, Phrase, Shape, Token, outline, tokens, written
 from mqsc.vocabulary import Argument, Term, Terms
 
 Names: TypeAlias = Callable[[str], Mapping[str, str]]
@@ -151,7 +152,7 @@ def _operands(
     suffix = "" if argument.several else ") "
     yield from _words(place, (each for each in argument.words if each.word not in given), suffix)
     if argument.names:
-        typed, write = place.typed.value.upper(), quoted if place.in_quotes else written
+        typed, write = place.typed.value.upper(), literal if place.in_quotes else written
         for name, description in names(argument.names).items():
             if name.upper().startswith(typed) and name not in given:
                 yield place.suggest(write(name), suffix, description)

@@ -25,6 +25,11 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
+def literal(text: str) -> str:
+    """Text as an MQSC string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
 def item(keyword: str, value: Value) -> str:
     if isinstance(value, bool):
         return keyword if value else f"NO{keyword}"

@@ -13,6 +13,7 @@ from importlib.resources import files
 
 from lark import Lark
 
+from mqsc.layout import literal
 from mqsc.vocabulary import NO_TERMS, Term, Terms
 
 
@@ -119,11 +120,7 @@ def written(value: str) -> str:
     """Write a value so that it reads back the same: in quotes, unless it can do without."""
     found = _scanner().fullmatch(value)
     plain = found and found.lastgroup == Shape.WORD.name and value == value.upper()
-    return value if plain else quoted(value)
-
-
-def quoted(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
+    return value if plain else literal(value)
 
 
 @cache

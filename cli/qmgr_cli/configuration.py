@@ -5,8 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from mqsc.layout import item, printable
-from qmgr.mqi.names import literal
+from mqsc.layout import item, literal, printable
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.defaults import default_objects
 from qmgr.objects.kinds import Value, members

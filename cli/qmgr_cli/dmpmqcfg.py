@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import qmgr
-from mqsc.layout import printable
+from mqsc.layout import literal, printable
 from qmgr import MQError
-from qmgr.mqi.names import literal, quote
+from qmgr.mqi.names import quote
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.kinds import LARGEST

@@ -198,7 +198,11 @@ def find(manager: QueueManager, command: Command, name: str | None = None) -> De
         client = manager.registry(CLNTCONN).definitions.get(name)
         if client and command.verb in (Verb.ALTER, Verb.DELETE):
             return client
-    definition = registry.find(name)
+    what = "queue" if object_type in QUEUE_TYPES else ""
+    # Not the queues' own `find`, whose advice to define one is for programs.
+    definition = (
+        manager.core.find(registry.definitions, what, name) if what else registry.find(name)
+    )
     if definition.type is not object_type:
         raise NotFound(
             Reason.UNKNOWN_OBJECT_NAME, name, f"there is {definition}, but no {object_type}"

@@ -115,7 +115,8 @@ def _pick(table: Table, values: Values, named: frozenset[str], everything: bool)
 
 def _nothing(manager: QueueManager, command: Command, candidates: int) -> MQError:
     subject, options = command.subject, command.options
-    name = command.name or str(options.get("SUBID") or options.get("PROFILE") or manager.name)
+    unnamed = subject if subject == "AUTHREC" else manager.name
+    name = command.name or str(options.get("SUBID") or options.get("PROFILE") or unnamed)
     about = FORMS[command.verb, subject].names
     named = about in ("QUEUE", *OBJECT_TYPES) and subject != "CHLAUTH"
     known = manager.registry(OBJECT_TYPES.get(about, QLOCAL)).definitions if named else {}

@@ -189,7 +189,8 @@ class Channels:
             cause = (
                 f"{call}, which is another machine, and no rule admits it; at the listening end run"
                 f" SET CHLAUTH({quote(approach.channel)}) TYPE(QMGRMAP)"
-                f" QMNAME({quote(approach.manager or '')}) ADDRESS('{approach.address}') USERSRC(CHANNEL)"
+                f" QMNAME({quote(approach.manager or '')}) ADDRESS('{approach.address}')"
+                " USERSRC(CHANNEL)"
             )
         elif ruling.mapping and not self._is_privileged(ruling.user):
             cause = f"{call}, and {ruling.mapping} gives it a user, which cannot be enforced"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from mqsc.layout import printable
+from mqsc.layout import literal, printable
 from qmgr.mqi import limits
 
 NAME_RULE = f"1 to {limits.NAME_LENGTH} characters from A-Z a-z 0-9 . / _ %"
@@ -32,11 +32,6 @@ def quote(text: str) -> str:
     if len(text) > _LONGEST_QUOTATION:
         text = text[:_LONGEST_QUOTATION] + "..."
     return printable(literal(text))
-
-
-def literal(text: str) -> str:
-    """Text as an MQSC string."""
-    return "'" + text.replace("'", "''") + "'"
 
 
 def case_hint(name: str, known: Iterable[str]) -> str:

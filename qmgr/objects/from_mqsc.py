@@ -14,7 +14,7 @@ from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB
 from qmgr.objects.kinds import FLAG, Choice, Integer, Kind, Secret, Several, Text, Value, members
 
 _LONGEST_KEYWORD = 40
-_OPTIONS_WITH_OPPOSITES = ("PURGE", "REPLACE")
+OPTIONS_WITH_OPPOSITES = ("PURGE", "REPLACE")
 _REPEATABLE = ("RECIP", "SIGNER")
 _Z_OS_ONLY = ("CFSTRUCT", "CHLDISP", "CMDSCOPE", "DEFCDISP", "INDXTYPE", "QSGDISP", "STGCLASS")
 
@@ -154,7 +154,7 @@ class _Reader:
     def _without_no(self, keyword: str) -> str:
         plain = keyword.removeprefix("NO")
         if plain in self._form.options:
-            return plain if plain in _OPTIONS_WITH_OPPOSITES else keyword
+            return plain if plain in OPTIONS_WITH_OPPOSITES else keyword
         return plain if _is_flag(self._form.attribute(plain)) else keyword
 
     def _take_filter(self, parameter: Parameter) -> None:

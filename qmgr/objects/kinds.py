@@ -9,9 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from mqsc.layout import Value as Value
+from mqsc.layout import literal
 from qmgr.mqi import limits
 from qmgr.mqi.errors import BadParameter
-from qmgr.mqi.names import NAME_RULE, is_name, literal, quote, trim
+from qmgr.mqi.names import NAME_RULE, is_name, quote, trim
 from qmgr.mqi.reasons import Reason
 
 LARGEST = 999_999_999

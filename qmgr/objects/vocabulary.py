@@ -11,7 +11,7 @@ from qmgr.objects.attributes import Attribute, ObjectType, Role
 from qmgr.objects.command import Verb
 from qmgr.objects.form import Form, Naming
 from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
-from qmgr.objects.from_mqsc import _OPTIONS_WITH_OPPOSITES, operators
+from qmgr.objects.from_mqsc import OPTIONS_WITH_OPPOSITES, operators
 from qmgr.objects.kinds import FLAG, Choice, Kind, ObjectName, Secret, Several
 
 _CAVEATS = {Role.STORED: " (Stored only.)", Role.BLANK: " (Always blank.)"}
@@ -91,7 +91,7 @@ def _given(form: Form, attribute: Attribute) -> Term:
     """The attribute or option as a command sets it."""
     keyword, term = attribute.keyword, _named(form, attribute)
     if attribute.kind is FLAG:
-        negatable = keyword not in form.options or keyword in _OPTIONS_WITH_OPPOSITES
+        negatable = keyword not in form.options or keyword in OPTIONS_WITH_OPPOSITES
         return replace(term, opposite=f"NO{keyword}") if negatable else term
     picks = any(keyword == table.variant_keyword for table in _varied(form))
     # ALTER keeps what it is not given, so there a default would mislead.

@@ -209,7 +209,8 @@ def test_a_plan_shows_each_attribute_that_would_change_and_changes_nothing(daemo
         "Would run START SERVICE('S')",
         *("AMQ8147E: MQ object ABSENT not found.", "QM1 has no listener 'ABSENT'"),
         *("12 MQSC commands read.", "No commands have a syntax error."),
-        "Plan: 3 to create, 4 to change, 2 to delete, 1 to run, 2 to fail. Nothing has been changed.",
+        "Plan: 3 to create, 4 to change, 2 to delete, 1 to run, 2 to fail."
+        " Nothing has been changed.",
     ]
     assert configuration() == before
     assert "SERVICE" not in daemon.log
