@@ -10,9 +10,9 @@ from functools import lru_cache
 from typing import Any
 
 from qmgr.engine.definition import Definition
+from qmgr.mqi.distinguished import NamePattern
 from qmgr.objects import profiles
 from qmgr.objects.addresses import AddressPattern
-from qmgr.objects.distinguished import NamePattern
 from qmgr.objects.kinds import members
 from qmgr.objects.security import PRIVILEGED_USERS
 

@@ -28,6 +28,7 @@ class ObjectDescriptor(Struct, array_like=True, frozen=True):
     manager: str = ""
     dynamic_name: str = "AMQ.*"
     topic: str = ""
+    alternate_user: str = ""
 
 
 class GetRequest(Struct, array_like=True, frozen=True, gc=False):
@@ -60,6 +61,7 @@ class SubscriptionDescriptor(Struct, array_like=True, frozen=True, kw_only=True)
     appl_identity_data: Annotated[str, Meta(max_length=32)] = ""
     must_match: bool = False
     selector: str = ""
+    alternate_user: str = ""
 
 
 class SubscriptionInfo(Struct, array_like=True, frozen=True, kw_only=True):

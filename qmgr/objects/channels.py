@@ -10,9 +10,9 @@ from qmgr.objects.attributes import (
     stored,
     variant_of,
 )
-from qmgr.objects.distinguished import DISTINGUISHED_NAME
 from qmgr.objects.kinds import (
     COUNT,
+    DISTINGUISHED_NAME,
     MODEL_NAME,
     MONITOR_LEVEL,
     NAME,

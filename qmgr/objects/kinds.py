@@ -11,6 +11,7 @@ from collections.abc import Callable
 from mqsc.layout import Value as Value
 from mqsc.layout import literal
 from qmgr.mqi import limits
+from qmgr.mqi.distinguished import NamePattern
 from qmgr.mqi.errors import BadParameter
 from qmgr.mqi.names import NAME_RULE, is_name, quote, trim
 from qmgr.mqi.reasons import Reason
@@ -301,5 +302,11 @@ PRIORITY = Integer(0, limits.MAX_PRIORITY)
 YES_NO = Choice(YES=1, NO=0)
 SWITCH = Choice(ENABLED=1, DISABLED=0)
 MONITOR_LEVEL = Choice(QMGR=-3, OFF=0, LOW=17, MEDIUM=33, HIGH=65)
+DISTINGUISHED_NAME = Formed(
+    1024,
+    "a distinguished name such as 'CN=app*,O=Example'",
+    NamePattern,
+    Reason.SSL_PEER_NAME_ERROR,
+)
 DATE = Text(12)
 TIME = Text(8)

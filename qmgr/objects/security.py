@@ -17,8 +17,18 @@ from qmgr.objects.attributes import (
     variant_of,
 )
 from qmgr.objects.authorities import AUTHORITY, OBJECT_KIND
-from qmgr.objects.distinguished import DISTINGUISHED_NAME
-from qmgr.objects.kinds import NAME, YES_NO, Choice, Formed, Integer, Secret, Several, Text, Value
+from qmgr.objects.kinds import (
+    DISTINGUISHED_NAME,
+    NAME,
+    YES_NO,
+    Choice,
+    Formed,
+    Integer,
+    Secret,
+    Several,
+    Text,
+    Value,
+)
 
 # The name of the user, and of the group, that may do anything.
 PRIVILEGED = "mqm"

@@ -37,8 +37,28 @@ class Ending(IntEnum):
     PREEMPTIVE = 3
 
 
+class Login(Struct, array_like=True, frozen=True):
+    user: str
+    password: str
+
+    def __repr__(self) -> str:
+        return f"Login({self.user!r})"
+
+
 class Connect(Call, tag=1):
+    """Those after `login` matter only over TCP, where `user` is who the client says that it is.
+
+    A blank `manager` is any. One that would `reconnect` is told to, as soon as it should.
+    """
+
     application: str
+    login: Login | None = None
+    channel: str = ""
+    manager: str = ""
+    user: str = ""
+    pid: Annotated[int, Meta(ge=0, le=999_999_999)] = 0
+    heartbeat: Annotated[int, Meta(ge=0, le=999_999)] | None = None
+    reconnect: bool = False
 
 
 class Stop(Call, tag=2):
@@ -46,6 +66,30 @@ class Stop(Call, tag=2):
 
     ending: Ending
     grace: Annotated[float, Meta(ge=0, le=1e9)] | None = None
+    reconnect: bool = False
+
+
+class Account(Struct, array_like=True, frozen=True):
+    name: str
+    groups: list[str]
+    has_password: bool
+
+
+class SetUser(Call, tag=27):
+    """Sent in place of Connect. None leaves a part as it is, and a blank hash means no password."""
+
+    name: str
+    password_hash: str | None = None
+    groups: list[str] | None = None
+    delete: bool = False
+
+
+class ListUsers(Call, tag=28):
+    """Sent in place of Connect."""
+
+
+class Beat(Call, tag=29):
+    """Shows that the client is alive. Unless it has `NO_REPLY`, it asks the same of the server."""
 
 
 class Disconnect(Call, tag=3):
@@ -53,8 +97,11 @@ class Disconnect(Call, tag=3):
 
 
 class Open(Call, tag=4):
+    """If it is `deferred` it needs no access yet, and Extend will ask for that."""
+
     target: ObjectDescriptor
     options: Long
+    deferred: bool = False
 
 
 class Extend(Call, tag=21):
@@ -70,10 +117,13 @@ class Close(Call, tag=5):
 
 
 class Put(Call, tag=6):
+    """`context` is the handle whose last message's context is to be passed on."""
+
     handle: int
     options: Long
     level: Long
     message: Message
+    context: int = 0
 
 
 class Put1(Call, tag=7):
@@ -81,6 +131,7 @@ class Put1(Call, tag=7):
     options: Long
     level: Long
     message: Message
+    context: int = 0
 
 
 class Flush(Call, tag=8):
@@ -209,6 +260,9 @@ Request: TypeAlias = (
     | Adopt
     | Relinquish
     | HandOver
+    | SetUser
+    | ListUsers
+    | Beat
 )
 
 
@@ -234,7 +288,10 @@ class Reply(Frame):
 
 
 class Failed(Reply, tag=64):
-    """With `NO_REPLY`, it says why the connection is about to close. No version changes this."""
+    """With `NO_REPLY`, it says why the connection is about to close. No version changes this.
+
+    Only the reason RECONNECTING then invites the client to come back.
+    """
 
     refusal: Refusal
 
@@ -244,8 +301,17 @@ class Done(Reply, tag=65):
 
 
 class Connected(Reply, tag=66):
+    """Each end may give the other up after twice `heartbeat` seconds of silence, unless it is 0."""
+
     manager: str
     connection_id: bytes
+    manager_id: str = ""
+    user: str = ""
+    heartbeat: int = 0
+
+
+class Users(Reply, tag=78):
+    accounts: list[Account]
 
 
 class Opened(Reply, tag=67):
@@ -336,6 +402,7 @@ Output: TypeAlias = (
     | Responses
     | Packed
     | Adopted
+    | Users
     | Delivery
     | Recalled
     | Stalled

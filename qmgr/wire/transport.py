@@ -1,10 +1,19 @@
 """What protocol code needs from whoever owns the sockets and the clock, real or simulated."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from qmgr.mqi.endpoints import Endpoint
 from qmgr.mqi.errors import MQError
+
+
+class Protection(NamedTuple):
+    """What TLS has agreed, and whom it has identified. `suite` is OpenSSL's name."""
+
+    version: str
+    suite: str
+    subject: str
+    issuer: str
 
 
 class Cancellable(Protocol):

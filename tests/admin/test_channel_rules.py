@@ -2,8 +2,8 @@
 
 import pytest
 
+from qmgr.mqi.distinguished import NamePattern
 from qmgr.objects.addresses import AddressPattern
-from qmgr.objects.distinguished import NamePattern
 from tests.admin.answers import answer
 from tests.channels.scenes import pair, state
 

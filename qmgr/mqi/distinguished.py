@@ -4,8 +4,6 @@ import re
 from collections import Counter
 
 from qmgr.mqi.names import quote
-from qmgr.mqi.reasons import Reason
-from qmgr.objects.kinds import Formed
 
 # From the one that says most about whose certificate it is, to the one that says least.
 _FIELDS = (
@@ -24,7 +22,7 @@ def _parts(text: str) -> list[tuple[str, str]]:
         found = _PART.match(text, position)
         if found is None:
             raise ValueError(f"{quote(text[position:])} is not FIELD=value")
-        field, value = found[1].upper(), found[2].strip()
+        field, value = found[1].upper(), re.sub(r"(?<!\\)\s+\Z", "", found[2])
         quoted = len(value) > 1 and value[0] == value[-1] == '"'
         parts.append((_SYNONYMS.get(field, field), value[1:-1] if quoted else value))
         position = found.end()
@@ -73,11 +71,3 @@ def _value_matches(pattern: str, value: str) -> bool:
     if any_start:
         return middle in value if any_end else value.endswith(middle)
     return value.startswith(middle) if any_end else value == middle
-
-
-DISTINGUISHED_NAME = Formed(
-    1024,
-    "a distinguished name such as 'CN=app*,O=Example'",
-    NamePattern,
-    Reason.SSL_PEER_NAME_ERROR,
-)
