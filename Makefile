@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SOURCES := qmgr mqsc cli samples
 READY := .venv/.installed
 
 .PHONY: run demo test lint bench capture docs
@@ -12,6 +13,8 @@ demo: $(READY)
 	@exec $(BIN)/python -m tools.demo
 
 test: $(READY)
+	@# Thousands of commands are started, and each would compile its sources if caching is off.
+	@$(BIN)/python -m compileall -q $(SOURCES)
 	$(BIN)/pytest -n auto
 
 lint: $(READY)
@@ -21,6 +24,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
+	@$(BIN)/python -m compileall -q $(SOURCES)
 	$(BIN)/python -m bench
 
 capture: $(READY)

@@ -1,14 +1,18 @@
 """runmqserver: runs a queue manager in the foreground, creating it if need be."""
 
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from mqsc.layout import printable
+from qmgr.daemon.development import ADMIN, ADMIN_CHANNEL, APP, APP_CHANNEL, Passwords
 from qmgr.daemon.lifecycle import Launch, NameTaken, Settings, StartFailed, create, run
 from qmgr.daemon.scripts import script_files
 from qmgr.home.location import Location, default_name, manager_names, set_default_name
 from qmgr.home.status import AlreadyRunning
 from qmgr.mqi import limits
+from qmgr.mqi.endpoints import DEFAULT_PORT, Endpoint, parse_address
 from qmgr.store.sqlite import StoreError
 from qmgr_cli.command import (
     Exit,
@@ -22,6 +26,8 @@ from qmgr_cli.command import (
     port,
     seconds,
 )
+
+_LOOPBACK = "127.0.0.1"
 
 
 def parser() -> Parser:
@@ -37,7 +43,7 @@ def parser() -> Parser:
     arguments.add_argument(
         "--dev",
         action="store_true",
-        help="define DEV.QUEUE.1 to 3, DEV.DEAD.LETTER.QUEUE and DEV.BASE.TOPIC",
+        help="define the DEV.* queues, topics and channels, the users app and admin, and listen",
     )
     arguments.add_argument(
         "--mqsc",
@@ -54,10 +60,20 @@ def parser() -> Parser:
         default=limits.QUIESCE_SECONDS,
         help="how long SIGTERM or Ctrl-C waits for programs to disconnect (%(default)s)",
     )
-    arguments.add_argument("--port", type=port, help="accept channels on this port of 127.0.0.1")
+    arguments.add_argument(
+        "--port", type=port, help=f"listen on this port; with --dev, {DEFAULT_PORT}"
+    )
+    arguments.add_argument(
+        "--bind", metavar="ADDRESS", default=_LOOPBACK, help="listen on this address (%(default)s)"
+    )
     arguments.document(
         "One that exists is recovered with its data. One that is created becomes the default, if"
         " there is none. SIGTERM or Ctrl-C ends it; a second signal does not wait for programs.",
+        environment={
+            "MQ_APP_PASSWORD": "With --dev, the password of app. Without it, app needs none.",
+            "MQ_ADMIN_PASSWORD": "With --dev, the password of admin. Without it, one is made up"
+            " and shown once.",
+        },
         exits=meanings(Exit.RUNNING, Exit.BAD_NAME),
         examples={"Run one to develop against": "runmqserver QM1 --dev --mqsc queues.mqsc"},
         see_also=["strmqm", "runmqsc", "mqsc"],
@@ -72,11 +88,22 @@ def main() -> int:
     for path in script_files(arguments.mqsc):
         if not path.exists():
             raise Failure(Exit.BAD_PARAMETER, f"AMQ7024E: --mqsc: {path} does not exist")
+    # Taken out of the environment, which the programs of services would inherit.
+    app, admin = (os.environ.pop(f"MQ_{each}_PASSWORD", "") for each in ("APP", "ADMIN"))
+    if arguments.dev and not _is_loopback(arguments.bind) and not (app and admin):
+        raise Failure(
+            Exit.BAD_PARAMETER,
+            f"AMQ7024E: --bind {printable(arguments.bind)} lets other machines in, so --dev needs"
+            " both MQ_APP_PASSWORD and MQ_ADMIN_PASSWORD to be set",
+        )
+    listening = arguments.dev or arguments.port or arguments.bind != _LOOPBACK
+    endpoint = (arguments.bind, arguments.port or DEFAULT_PORT) if listening else None
+    made_up: list[str] = []
     launch = Launch(
-        ready=lambda: _welcome(location, arguments.dev),
+        ready=lambda: _welcome(location, endpoint if arguments.dev else None, bool(app), made_up),
         scripts=arguments.mqsc,
-        dev=arguments.dev,
-        port=arguments.port,
+        development=Passwords(app, admin, made_up.append) if arguments.dev else None,
+        endpoint=endpoint,
         echo_log=True,
         grace=arguments.grace,
     )
@@ -93,6 +120,13 @@ def main() -> int:
     return Exit.OK
 
 
+def _is_loopback(address: str) -> bool:
+    try:
+        return address == "localhost" or parse_address(address).is_loopback
+    except ValueError:
+        return False
+
+
 def _create(location: Location) -> None:
     # If another process has just created it, that will do.
     with suppress(NameTaken):
@@ -102,7 +136,9 @@ def _create(location: Location) -> None:
             set_default_name(location.name)
 
 
-def _welcome(location: Location, dev: bool) -> None:
+def _welcome(
+    location: Location, dev: Endpoint | None, app_password: bool, made_up: list[str]
+) -> None:
     name = location.name
     queue = "DEV.QUEUE.1" if dev else "Q1"
     steps = [
@@ -115,4 +151,12 @@ def _welcome(location: Location, dev: bool) -> None:
         f"{name} is ready; Ctrl-C ends it. In another terminal, try:",
         *(f"    {step}" for step in steps),
     )
+    if dev:
+        admin = f"{made_up[0]} (shown only this once)" if made_up else "as it was set"
+        app = "as it was set" if app_password else "not needed"
+        lines += (
+            f"Clients connect to {dev[0]}({dev[1]}):",
+            f"    {APP_CHANNEL} as {APP}, password {app}",
+            f"    {ADMIN_CHANNEL} as {ADMIN}, password {admin}",
+        )
     print(*lines, sep="\n", flush=True)

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from qmgr.admin import grants
 from qmgr.admin.services import Services
 from qmgr.engine.definition import Definition
+from qmgr.engine.identity import Identity
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.subscriptions import check_free
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import BadParameter, MQError, NotFound
+from qmgr.mqi.names import fit
 from qmgr.mqi.reasons import Reason
 from qmgr.objects import validation
 from qmgr.objects.attributes import ObjectType
@@ -32,7 +34,7 @@ _KEPT_BY_REPLACE: dict[ObjectType, tuple[tuple[str, ...], ...]] = {
 }
 
 
-def define(services: Services, command: Command, user: str) -> None:
+def define(services: Services, command: Command, user: Identity) -> None:
     manager = services.manager
     command = _with_inserts(manager, command)
     object_type, name = type_of(command.subject, command.attributes), command.name or ""
@@ -42,11 +44,13 @@ def define(services: Services, command: Command, user: str) -> None:
 
     is_subscription = object_type is SUB and name != SUB.template
     if is_subscription and not values["SUBUSER"] and "SUBUSER" not in command.attributes:
-        values["SUBUSER"] = user
+        values["SUBUSER"] = fit(user.name or manager.core.environment.owner, 12)
 
     existing = registry.definitions.get(name)
-    if existing is None:
-        registry.create(object_type, name, values)
+    if existing is None and is_subscription:
+        manager.subscriptions.create(SUB, name, values, notes={"owner": user.note()})
+    elif existing is None:
+        grants.reward_creator(manager, registry.create(object_type, name, values), user)
     elif existing.type is not object_type:
         raise MQError(
             Reason.OBJECT_WRONG_TYPE,
@@ -69,7 +73,7 @@ def define(services: Services, command: Command, user: str) -> None:
             values.setdefault("DESTCORL", existing.values["SUBID"])
             if values["DESTCLAS"] == "PROVIDED":
                 manager.subscriptions.check_destination({**existing.values, **values})
-        registry.change(existing, values, force=False)
+        _change(manager, existing, values, user, force=False)
     _follow(services, command)
 
 
@@ -125,7 +129,7 @@ def _with_inserts(manager: QueueManager, command: Command) -> Command:
     return expanded
 
 
-def alter(services: Services, command: Command) -> None:
+def alter(services: Services, command: Command, user: Identity) -> None:
     manager = services.manager
     command = _with_inserts(manager, command)
     definition, given = find(manager, command), command.attributes
@@ -136,8 +140,21 @@ def alter(services: Services, command: Command) -> None:
         services.broker.hierarchy.check_parent(str(given.get("PARENT", "")))
         manager.change(given)
     else:
-        manager.registry(definition.type).change(definition, given, "FORCE" in command.options)
+        _change(manager, definition, given, user, force="FORCE" in command.options)
     _follow(services, command)
+
+
+def _change(
+    manager: QueueManager,
+    definition: Definition,
+    values: Mapping[str, Value],
+    user: Identity,
+    force: bool,
+) -> None:
+    if definition.type is SUB and definition.changes(values, "DEST", "DESTQMGR"):
+        manager.subscriptions.change(definition, values, force, notes={"owner": user.note()})
+    else:
+        manager.registry(definition.type).change(definition, values, force)
 
 
 def _follow(services: Services, command: Command) -> None:

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 
-from qmgr.admin import changes, controls, grants, rules
+from qmgr.admin import changes, controls, grants, permissions, rules
 from qmgr.admin.display import display
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending, Steps
 from qmgr.broker import deletion
+from qmgr.engine.identity import Identity
+from qmgr.mqi.errors import NotFound
 from qmgr.objects import notices
 from qmgr.objects.command import Command, Verb
 
 # A command is looked up by its verb and subject, and failing that by its verb alone.
 _ACTIONS: dict[tuple[Verb, str], Callable[[Services, Command], None]] = {
-    (Verb.ALTER, ""): changes.alter,
     (Verb.CLEAR, ""): changes.clear,
     (Verb.DELETE, ""): changes.delete,
     (Verb.DELETE, "AUTHREC"): grants.delete_authority,
@@ -21,6 +22,7 @@ _ACTIONS: dict[tuple[Verb, str], Callable[[Services, Command], None]] = {
     (Verb.PING, "QMGR"): controls.nothing,
     (Verb.PURGE, ""): controls.purge_channel,
     (Verb.REFRESH, ""): controls.nothing,
+    (Verb.REFRESH, "SECURITY"): controls.refresh_security,
     (Verb.REFRESH, "QMGR"): controls.refresh_manager,
     (Verb.RESET, "CHANNEL"): controls.reset_channel,
     (Verb.RESET, "CLUSTER"): lambda services, command: services.clusters.remove_member(command),
@@ -39,7 +41,7 @@ _ACTIONS: dict[tuple[Verb, str], Callable[[Services, Command], None]] = {
 }
 
 
-def run(services: Services, command: Command, user: str) -> Steps:
+def run(services: Services, command: Command, user: Identity) -> Steps:
     """Run a command that `check_command` has passed. A refusal is raised, as an `MQError`."""
     journal = services.manager.core.journal
     # An administrator is never shown what a crash could still undo.
@@ -47,20 +49,28 @@ def run(services: Services, command: Command, user: str) -> Steps:
         for step in _steps(services, command, user):
             journal.depend_on_everything()
             yield step
+    except NotFound as error:
+        if not user.privileged:
+            # It may not be theirs to know what else there is.
+            error.known = ()
+        raise
     finally:
         journal.depend_on_everything()
 
 
-def _steps(services: Services, command: Command, user: str) -> Steps:
+def _steps(services: Services, command: Command, user: Identity) -> Steps:
     verb = command.verb
+    permissions.authorise(services.manager, command, user)
     if verb is Verb.DISPLAY:
-        yield from display(services, command)
+        yield from display(services, command, user)
         return
     # STOP CONN is the way to be rid of a program that a quiesce is waiting for.
     if services.manager.core.quiescing and command.subject != "CONN":
         raise services.manager.core.quiescing_error()
     if verb is Verb.DEFINE:
         changes.define(services, command, user)
+    elif verb is Verb.ALTER:
+        changes.alter(services, command, user)
     elif (verb, command.subject) == (Verb.PING, "CHANNEL"):
         pending = Pending()
         services.channels.ping(command.name or "", pending.finish)

@@ -28,7 +28,13 @@ def target(command: Command) -> str:
 
 
 def nothing(services: Services, command: Command) -> None:
-    """An answer is all that a ping needs. Nothing is cached, so a refresh needs no more."""
+    """An answer is all that a ping needs; and nothing is known of a cluster to refresh."""
+
+
+def refresh_security(services: Services, command: Command) -> None:
+    """Only the TLS files are cached. Every other setting acts as soon as it is changed."""
+    if command.options.get("TYPE") == "SSL":
+        services.channels.restart_tls()
 
 
 def start_or_stop(services: Services, command: Command) -> None:
@@ -76,13 +82,21 @@ def _stop_instances(channel: Channel, command: Command, quiesce: bool) -> None:
         if options.get("QMNAME", agent.partner) == agent.partner
         and selection.matches(str(options.get("CONNAME", "*")), channel.address_of(agent))
     ]
-    if not agents:
+    clients = [
+        client
+        for client in channel.clients
+        if "QMNAME" not in options
+        and selection.matches(str(options["CONNAME"]), client.conduit.address)
+    ]
+    if not agents and not clients:
         raise MQError(Reason.CHANNEL_NOT_ACTIVE, f"{channel.definition} has no such instance")
     if channel.calls or options.get("STATUS") == "STOPPED":
         channel.stop(quiesce=quiesce, inactive=options.get("STATUS") != "STOPPED")
     else:
         for agent in agents:
             agent.stop(quiesce=quiesce)
+        for client in clients:
+            client.evict(f"an administrator has stopped this instance of {channel.definition}")
 
 
 def start_initiator(services: Services, command: Command) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from msgspec.structs import replace
 
 from mqsc.layout import item
-from qmgr.admin import grants, manager_rows, network_rows, routes, rules, selection
+from qmgr.admin import grants, manager_rows, network_rows, permissions, routes, rules, selection
 from qmgr.admin.rows import SOURCES, Rows, Values
 from qmgr.admin.services import Services
 from qmgr.engine.definition import Definition
+from qmgr.engine.identity import Identity
 from qmgr.engine.inquiry import veiled
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.wildcards import Pattern
@@ -43,7 +44,7 @@ _SERVICE_SOURCES: dict[str, Callable[[Services, Command], Rows]] = {
 _ALONE = {"CONN": ("TYPE",), "NAMELIST": ("NAMES",)}
 
 
-def display(services: Services, command: Command) -> Iterator[Response | None]:
+def display(services: Services, command: Command, user: Identity) -> Iterator[Response | None]:
     """Yield a response for each object shown, and None for each passed over, to mark time."""
     manager, subject = services.manager, command.subject
     selectors, everything = _selectors(command), _shows_everything(command)
@@ -64,11 +65,12 @@ def display(services: Services, command: Command) -> Iterator[Response | None]:
             )
         return
     candidates = shown = 0
+    viewer = permissions.Viewer(manager, command, user)
     source = _SERVICE_SOURCES.get(subject)
     for table, values in (
         source(services, command) if source else SOURCES[subject](manager, command)
     ):
-        selected = selection.is_selected(selectors, values)
+        selected = selection.is_selected(selectors, values) and viewer.sees(values)
         candidates += selected
         if selected and selection.passes(command.where, values):
             shown += 1
@@ -76,7 +78,9 @@ def display(services: Services, command: Command) -> Iterator[Response | None]:
         else:
             yield None
     if not shown:
-        raise _nothing(manager, command, candidates)
+        if not candidates:
+            viewer.explain_absence()
+        raise _nothing(manager, command, candidates, user)
 
 
 def _selectors(command: Command) -> Values:
@@ -113,12 +117,12 @@ def _pick(table: Table, values: Values, named: frozenset[str], everything: bool)
     }
 
 
-def _nothing(manager: QueueManager, command: Command, candidates: int) -> MQError:
+def _nothing(manager: QueueManager, command: Command, candidates: int, user: Identity) -> MQError:
     subject, options = command.subject, command.options
     unnamed = subject if subject == "AUTHREC" else manager.name
     name = command.name or str(options.get("SUBID") or options.get("PROFILE") or unnamed)
     about = FORMS[command.verb, subject].names
-    named = about in ("QUEUE", *OBJECT_TYPES) and subject != "CHLAUTH"
+    named = about in ("QUEUE", *OBJECT_TYPES) and subject != "CHLAUTH" and user.privileged
     known = manager.registry(OBJECT_TYPES.get(about, QLOCAL)).definitions if named else {}
     cause = (
         f"WHERE passes none of the {candidates} found"

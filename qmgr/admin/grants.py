@@ -6,6 +6,7 @@ from qmgr.admin.rows import Rows, Values
 from qmgr.admin.services import Services
 from qmgr.engine.catalogue import Catalogue
 from qmgr.engine.definition import Definition
+from qmgr.engine.identity import Identity
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi.errors import NotFound
 from qmgr.mqi.reasons import Reason
@@ -13,8 +14,8 @@ from qmgr.objects import authorities, profiles
 from qmgr.objects.command import Command
 from qmgr.objects.kinds import members
 from qmgr.objects.manager_status import AUTHORITY_SERVICE, ENTITY_AUTHORITY
-from qmgr.objects.queues import QUEUE_TYPES
 from qmgr.objects.security import AUTHREC
+from qmgr.objects.types import kind_of
 
 _CREATE = frozenset({"CRT"})
 
@@ -59,10 +60,17 @@ def delete_authority(services: Services, command: Command) -> None:
         catalogue.delete(catalogue.definitions[name], purge=False)
 
 
+def reward_creator(manager: QueueManager, definition: Definition, user: Identity) -> None:
+    kind = kind_of(definition.type)
+    if not user.privileged and kind in authorities.APPLICABLE:
+        key: Values = {"PROFILE": definition.name, "ENTITY": user.name, "ENTTYPE": "PRINCIPAL"}
+        everything = authorities.expand(["ALL"], kind)
+        _amend(manager.catalogues[AUTHREC], {**key, "OBJTYPE": kind}, frozenset(), everything)
+
+
 def forget_object(manager: QueueManager, definition: Definition) -> None:
     """Delete the records that name a deleted object, so that its successor starts afresh."""
-    kind = "QUEUE" if definition.type in QUEUE_TYPES else definition.type.keyword
-    for record in list(manager.authority.naming(kind, definition.name)):
+    for record in list(manager.authority.naming(kind_of(definition.type), definition.name)):
         manager.catalogues[AUTHREC].delete(record, purge=False)
 
 
@@ -94,7 +102,9 @@ def authority_records(services: Services, command: Command) -> Rows:
     entities = set(_entities(command))
     if match == "MEMBERSHIP":
         for kind, name in list(entities):
-            entities.update(manager.authority.entities(name) if kind == "PRINCIPAL" else ())
+            entities.update(
+                manager.authority.entities(Identity(name)) if kind == "PRINCIPAL" else ()
+            )
     for _, record in sorted(manager.catalogues[AUTHREC].definitions.items()):
         profile = record.text("PROFILE")
         covers = match != "EXACT" and (
@@ -109,13 +119,17 @@ def entity_authority(services: Services, command: Command) -> Rows:
     authority, kind = services.manager.authority, str(command.options["OBJTYPE"])
     name = services.manager.name if kind == "QMGR" else str(command.options["OBJNAME"])
     for entity_type, entity in _entities(command):
-        holders = authority.entities(entity) if entity_type == "PRINCIPAL" else [("GROUP", entity)]
+        held = (
+            authority.held(authority.identify(entity), kind, name)
+            if entity_type == "PRINCIPAL"
+            else authority.granted(frozenset({(entity_type, entity)}), kind, name)
+        )
         values: Values = {
             "OBJNAME": name,
             "ENTITY": entity,
             "ENTTYPE": entity_type,
             "OBJTYPE": kind,
-            "AUTHLIST": authorities.in_order(authority.held(holders, kind, name)),
+            "AUTHLIST": authorities.in_order(held),
         }
         yield ENTITY_AUTHORITY, values
 

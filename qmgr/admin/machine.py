@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from qmgr.objects.kinds import Value
+from qmgr.wire.transport import Cancellable
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +25,6 @@ class Child(Protocol):
 
 
 class Machine(Protocol):
-    owner: str
-
     def status(self) -> Mapping[str, Value]:
         """The fields of DISPLAY QMSTATUS that are about the machine."""
 
@@ -34,3 +33,8 @@ class Machine(Protocol):
 
     def launch(self, invocation: Invocation, ended: Callable[[int], None]) -> Child:
         """Start a program, or raise `OSError`. `ended` is called later, with its exit status."""
+
+    def check_password(
+        self, password: str, password_hash: str, checked: Callable[[bool], None]
+    ) -> Cancellable:
+        """Call `checked` later, having held nothing else up. A blank hash is never right."""

@@ -48,9 +48,11 @@ def _started(moment: float) -> Values:
 
 def application_status(services: Services, command: Command) -> Rows:
     own, wanted = services.manager.core.definition, command.options.get("TYPE", "APPL")
-    programs: dict[str, Counter[int]] = {}
+    programs: dict[str, Counter[str]] = {}
     for caller in services.manager.programs:
-        programs.setdefault(caller.application, Counter())[caller.pid] += 1
+        programs.setdefault(caller.application, Counter())[
+            f"{caller.pid} {caller.address}".strip()
+        ] += 1
     for name in selection.names(command.name or "", programs):
         row: Values = {"APPLNAME": name, "TYPE": wanted}
         counts: Values = {"COUNT": len(programs[name]), "MOVCOUNT": 0}
@@ -61,8 +63,8 @@ def application_status(services: Services, command: Command) -> Rows:
             row.update(QMNAME=own.name, QMID=own.values["QMID"])
             yield status.APPLICATION_MANAGER_STATUS, row
         else:
-            for pid, connections in programs[name].items():
-                instance: Values = {"CONNTAG": f"{pid}", "CONNS": connections, "MOVABLE": "NO"}
+            for tag, connections in programs[name].items():
+                instance: Values = {"CONNTAG": tag, "CONNS": connections, "MOVABLE": "NO"}
                 yield status.APPLICATION_INSTANCE_STATUS, {**row, **instance}
 
 

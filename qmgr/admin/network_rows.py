@@ -8,13 +8,16 @@ from qmgr.admin.services import Services
 from qmgr.broker.news import Member
 from qmgr.channels.agent import Agent
 from qmgr.channels.channel import Channel
+from qmgr.channels.clients import Client
 from qmgr.engine.environment import local_moment
 from qmgr.engine.wildcards import Pattern
+from qmgr.mqi import ciphers
 from qmgr.mqi.errors import MQError
 from qmgr.objects import network_status as status
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command
 from qmgr.objects.system import NEIGHBOUR_NEWS_QUEUE
+from qmgr.wire.transport import Protection
 
 _AS_DEFINED = ("KAINT", "LOCLADDR", "MCAUSER", "MONCHL", "NPMSPEED", "STATCHL")
 
@@ -28,7 +31,10 @@ def channel_status(services: Services, command: Command) -> Rows:
             continue
         channel = services.channels.find(name)
         record = channel.ledger.record
-        if channel.agents and not saved:
+        if channel.clients and not saved:
+            for client in list(channel.clients):
+                yield status.CHANNEL_STATUS, _client(channel, client)
+        elif channel.agents and not saved:
             for agent in list(channel.agents.values()):
                 yield (
                     status.CHANNEL_STATUS,
@@ -78,6 +84,8 @@ def _agent(channel: Channel, agent: Agent) -> Values:
         "STATUS": agent.status,
         "SUBSTATE": "MQGET" if waiting_to_get else "RECEIVE",
         "CONNAME": channel.address_of(agent),
+        **_protection(agent.conversation.conduit.protection),
+        "MCAUSER": agent.user.name,
         "MCASTAT": "RUNNING",
         "STOPREQ": "YES" if agent.status == "STOPPING" else "NO",
         "MAXMSGL": agent.max_length,
@@ -93,6 +101,47 @@ def _agent(channel: Channel, agent: Agent) -> Values:
         "LSTMSGDA": last[0],
         "LSTMSGTI": last[1],
         "MSGS": agent.messages,
+    }
+
+
+def _client(channel: Channel, client: Client) -> Values:
+    caller, conduit, started = (
+        client.connection.caller,
+        client.conduit,
+        local_moment(client.started_at),
+    )
+    return {
+        **{
+            keyword: channel.definition.values[keyword]
+            for keyword in ("CHANNEL", "CHLTYPE", "MONCHL")
+        },
+        **_protection(conduit.protection),
+        "CONNAME": conduit.address,
+        "CURRENT": True,
+        "STATUS": "RUNNING",
+        "SUBSTATE": "MQGET" if client.connection.is_waiting else "RECEIVE",
+        "BYTSRCVD": conduit.bytes_received,
+        "BYTSSENT": conduit.bytes_sent,
+        "CHSTADA": started[0],
+        "CHSTATI": started[1],
+        "CURSHCNV": 1,
+        "MAXSHCNV": 1,
+        "HBINT": client.heartbeat,
+        "MCASTAT": "RUNNING",
+        "MCAUSER": caller.identity.name,
+        "MSGS": client.calls,
+        "RAPPLTAG": caller.application,
+        "STOPREQ": "NO",
+    }
+
+
+def _protection(tls: Protection | None) -> Values:
+    version, suite, subject, issuer = tls or ("NONE", "", "", "")
+    return {
+        "SECPROT": version.upper().replace(".", ""),
+        "SSLCIPH": ciphers.ibm_name(suite),
+        "SSLPEER": subject,
+        "SSLCERTI": issuer,
     }
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from qmgr.admin import changes, commands, controls
+from qmgr.admin import changes, commands, controls, permissions
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Steps
 from qmgr.engine.definition import Definition
+from qmgr.engine.identity import Identity
 from qmgr.engine.inquiry import veiled
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi.endpoints import Endpoint
@@ -36,11 +37,15 @@ class _Nowhere:
         source: Endpoint | None,
         opener: Opener,
         failed: Callable[[str], None],
+        cipher: str,
     ) -> Cancellable:
         return self
 
-    def listen(self, endpoint: Endpoint, backlog: int, opener: Opener) -> Cancellable:
+    def listen(self, endpoint: Endpoint, backlog: int) -> Cancellable:
         return self
+
+    def refresh_keys(self) -> None:
+        pass
 
     def cancel(self) -> None:
         pass
@@ -53,7 +58,7 @@ class Rehearsal:
     command has stopped, cleared or deleted it.
     """
 
-    def __init__(self, services: Services, user: str) -> None:
+    def __init__(self, services: Services, user: Identity) -> None:
         self._real = services
         self._user = user
         self._copy: Services | None = None
@@ -67,6 +72,7 @@ class Rehearsal:
         if self._copy is None:
             yield from self._make_copy()
         assert self._copy
+        permissions.authorise(self._copy.manager, command, self._user)
         if command.verb in _REHEARSED and command.subject != "PUBSUB":
             yield from self._rehearse(self._copy, command)
         else:
@@ -77,6 +83,7 @@ class Rehearsal:
         own, *others = real.definitions()
         quiet = replace(real.core.environment, log=lambda message_id, text: None)
         manager = QueueManager(self._twin(own), quiet, 0, {})
+        manager.authority.users = real.authority.users
         for original in others:
             manager.registry(original.type).adopt(self._twin(original))
             yield None

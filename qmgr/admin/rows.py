@@ -245,7 +245,7 @@ def _handle(handle: ObjectHandle | SubscriptionHandle) -> Values:
 def _program(caller: Caller) -> Values:
     return {
         "PID": caller.pid or os.getpid(),
-        "USERID": caller.user,
+        "USERID": caller.identity.name,
         "APPLTAG": caller.application,
         "APPLTYPE": "SYSTEM" if caller.service else "USER",
         "APPLDESC": caller.service,

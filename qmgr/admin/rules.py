@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from qmgr.admin.rows import Rows
 from qmgr.admin.services import Services
+from qmgr.channels.screening import Denial
 from qmgr.engine.channel_rules import Approach
 from qmgr.engine.definition import Definition
 from qmgr.engine.inquiry import current_values
@@ -89,10 +90,15 @@ def run_check(services: Services, command: Command) -> Iterator[Definition | Res
         given["SSLPEER"],
         given["SSLCERTI"],
     )
-    ruling = services.channels.judge(approach, channel)
+    screening = services.channels.screening
+    ruling = screening.judge(approach, channel.text("MCAUSER") or approach.user)
     yield from ruling.warnings
     if deciding := ruling.refusal or ruling.mapping:
         yield deciding
-    else:
-        services.channels.check_admitted(approach, ruling)
-        yield Response("AMQ9783I", f"Channel will run using MCAUSER({quote(ruling.user)}).")
+        return
+    try:
+        screening.check(approach, ruling)
+    except Denial as denial:
+        raise MQError(denial.reason, denial.cause) from None
+    user = ruling.user or manager.core.environment.owner
+    yield Response("AMQ9783I", f"Channel will run using MCAUSER({quote(user)}).")

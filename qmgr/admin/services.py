@@ -1,6 +1,7 @@
 """A queue manager together with the services that run around its engine."""
 
 from qmgr.admin.clusters import Clusters
+from qmgr.admin.logins import Logins
 from qmgr.admin.machine import Machine
 from qmgr.admin.programs import Programs
 from qmgr.broker.service import Broker
@@ -15,8 +16,9 @@ class Services:
         self.manager = manager
         self.machine = machine
         self.started_at = manager.core.now()
-        self.channels = Channels(manager, network, machine.owner)
-        self.listeners = Listeners(manager, network, self.channels.answer)
+        self.channels = Channels(manager, network)
+        self.listeners = Listeners(manager, network)
+        self.logins = Logins(manager, self.channels, machine)
         self.broker = Broker(manager, network)
         self.programs = Programs(manager, machine)
         self.clusters = Clusters(manager)

@@ -6,11 +6,9 @@ from functools import partial
 
 from qmgr.broker.service import Broker
 from qmgr.engine.agenda import SliceSpent
-from qmgr.engine.connection import Connection
-from qmgr.engine.intake import Verdict, is_ordinary
+from qmgr.engine.intake import Offer, Verdict, is_ordinary
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.message import ReceivedMessage
 from qmgr.mqi.options import GetOption, OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
@@ -31,11 +29,7 @@ def delete(broker: Broker) -> None:
     check_stopped(broker)
     manager = broker.manager
     # A child's farewell may have come since the broker stopped.
-    _empty(
-        broker,
-        system.NEIGHBOUR_NEWS_QUEUE,
-        lambda connection, message: broker.take_news(connection, message, 0),
-    )
+    _empty(broker, system.NEIGHBOUR_NEWS_QUEUE, broker.take_news)
     if children := broker.hierarchy.children:
         raise MQError(
             Reason.OBJECT_IN_USE,
@@ -63,22 +57,24 @@ def delete(broker: Broker) -> None:
     manager.core.log("AMQ5858I", "The broker has been deleted.")
 
 
-def _empty(
-    broker: Broker, name: str, handle: Callable[[Connection, ReceivedMessage], Verdict]
-) -> None:
+def _empty(broker: Broker, name: str, handle: Callable[[Offer], Verdict]) -> None:
     manager = broker.manager
     queue = manager.queues.local.get(name)
     if not (queue and queue.depth and is_ordinary(queue.definition)):
         return
     connection = manager.connect_service("the broker's deletion")
     try:
-        number = connection.open(ObjectDescriptor(name=name), OpenOption.INPUT_SHARED)
+        access = OpenOption.INPUT_SHARED | OpenOption.BROWSE
+        number = connection.open(ObjectDescriptor(name=name), access)
         while True:
             with suppress(SliceSpent):
-                message = connection.get(number, GetRequest(GetOption.SYNCPOINT))
-                if message is None:
+                message = connection.get(number, GetRequest(GetOption.BROWSE_FIRST))
+                entry = connection.object(number).cursor
+                if message is None or entry is None:
                     return
-                if handle(connection, message) is not Verdict.DONE:
+                offer = Offer(connection, message, entry.content.author, 0)
+                connection.caller.unit.accept(entry, syncpoint=True)
+                if handle(offer) is not Verdict.DONE:
                     cause = (
                         f"a message on {name} cannot be dead-lettered;"
                         " see the error log, and run this again"

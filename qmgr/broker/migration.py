@@ -126,7 +126,7 @@ def _retain(manager: QueueManager, publication: MovingPublication) -> None:
     md, topic = message.descriptor, manager.topics.resolve("", publication.topic)
     if manager.retained.would_replace(topic, md):
         length = len(message.body) + properties.measure(message.properties)
-        content = core.new_content(message, length, core.now())
+        content = core.new_content(message, length, core.now(), None)
         origin = publication.via, publication.local_only
         commit([manager.retained.stage_publication(content, md, topic, *origin)])
 

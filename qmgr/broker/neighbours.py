@@ -36,7 +36,7 @@ def send(manager: QueueManager, neighbour: str, item: News) -> None:
         raise MQError(
             Reason.UNKNOWN_REMOTE_Q_MGR, f"the name {neighbour} leads back to {manager.name}"
         )
-    commit([postman.stage(path, postman.signed(news.to_message(item)))])
+    commit([postman.stage(path, postman.signed(news.to_message(item)), None)])
 
 
 class Correspondence:

@@ -109,7 +109,8 @@ class Publishers:
                 _publication(request, direct="DirectReq" in options and "Anon" not in options),
                 bits,
                 provenance=Provenance(
-                    unheard_by=request.identity if "OtherSubsOnly" in options else ""
+                    unheard_by=request.identity if "OtherSubsOnly" in options else "",
+                    author=request.author,
                 ),
             )
         identified = all(map(is_name, request.client))

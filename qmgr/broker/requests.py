@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from qmgr.engine.identity import Author
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
@@ -91,6 +92,7 @@ class Request:
     data: Message
     client: Address
     correl_id: bytes
+    author: Author
 
     @property
     def identity(self) -> str:
@@ -136,7 +138,7 @@ def version_of(message: Message) -> int:
     return 2 if trim(message.descriptor.format) == FORMAT_RFH2 else 1
 
 
-def read_request(message: Message, queue_name: str, own_name: str) -> Request:
+def read_request(message: Message, author: Author, queue_name: str, own_name: str) -> Request:
     """`queue_name` is where it was put, which is its stream if it is a publication."""
     md, version = message.descriptor, version_of(message)
     if md.put_appl_type in (ApplicationType.QMGR, ApplicationType.QMGR_PUBLISH):
@@ -177,6 +179,7 @@ def read_request(message: Message, queue_name: str, own_name: str) -> Request:
         data,
         Address(trim(given.get("QName", md.reply_to_q)), trim(manager) or own_name),
         _correl_id(given.get("CorrelId"), md.correl_id) if "CorrelAsId" in options else NO_ID,
+        author,
     )
 
 

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from qmgr.broker import news, streams
+from msgspec.structs import replace
+
+from qmgr.broker import news, permissions, streams
 from qmgr.broker.hierarchy import Hierarchy
 from qmgr.broker.publishers import REPUBLISH, Publishers
 from qmgr.broker.requests import BadParameter, Request, read_request
@@ -12,12 +14,13 @@ from qmgr.broker.subscribers import Subscribers
 from qmgr.engine.connection import Connection
 from qmgr.engine.entries import Entry
 from qmgr.engine.envelopes import from_neighbour
-from qmgr.engine.intake import Intake, Verdict
+from qmgr.engine.identity import Author
+from qmgr.engine.intake import Intake, Offer, Verdict
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.unit import withdraw
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.message import Message, ReceivedMessage
+from qmgr.mqi.message import Message
 from qmgr.mqi.options import PutOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import Report
@@ -98,9 +101,7 @@ class Broker:
             self._intakes.popitem()[1].close()
         self._core.log("AMQ5807I", "The broker has ended.")
 
-    def _read(
-        self, name: str, handle: Callable[[Connection, ReceivedMessage, int], Verdict]
-    ) -> None:
+    def _read(self, name: str, handle: Callable[[Offer], Verdict]) -> None:
         if self.running and name not in self._intakes:
             self._intakes[name] = Intake(
                 self.manager, "the broker", name, handle, self._network.call_later
@@ -116,12 +117,13 @@ class Broker:
 
     # Commands from programs
 
-    def _take_command(
-        self, queue_name: str, connection: Connection, message: ReceivedMessage, retries: int
-    ) -> Verdict:
+    def _take_command(self, queue_name: str, offer: Offer) -> Verdict:
+        connection, message, author, retries = offer
         error, details = None, []
         try:
-            details = self._apply(read_request(message, queue_name, self.manager.name), connection)
+            request = read_request(message, author, queue_name, self.manager.name)
+            permissions.authorise(self.manager, request)
+            details = self._apply(request, connection)
         except MQError as refusal:
             connection.back_out()
             if refusal.reason in _MAY_PASS and retries < self._core.definition.number("PSRTYCNT"):
@@ -131,11 +133,11 @@ class Broker:
                 error = BadParameter(Reason.TOPIC_ERROR, "Topic", error.explanation)
         md = message.descriptor
         if response := respond(message, error, details):
-            staged = self._core.reporter.answer(response, md.reply_to_q, md.reply_to_qmgr)
+            staged = self._core.reporter.answer(response, author, md.reply_to_q, md.reply_to_qmgr)
             connection.caller.unit.add_puts(staged, syncpoint=True)
             if staged or not error:
                 return Verdict.DONE
-        return self.reject(connection, message, queue_name, error) if error else Verdict.DONE
+        return self.reject(offer, queue_name, error) if error else Verdict.DONE
 
     def _apply(self, request: Request, connection: Connection) -> list[tuple[str, str]]:
         registering = request.verb in ("RegSub", "RegPub") and request.stream
@@ -186,21 +188,20 @@ class Broker:
 
     # Messages from neighbours
 
-    def take_news(self, connection: Connection, message: ReceivedMessage, retries: int) -> Verdict:
+    def take_news(self, offer: Offer) -> Verdict:
         try:
-            self.hierarchy.hear(news.from_message(message))
+            self.hierarchy.hear(news.from_message(offer.message))
         except MQError as error:
-            return self.reject(connection, message, system.NEIGHBOUR_NEWS_QUEUE, error)
+            return self.reject(offer, system.NEIGHBOUR_NEWS_QUEUE, error)
         return Verdict.DONE
 
-    def _take_publication(
-        self, connection: Connection, message: ReceivedMessage, retries: int
-    ) -> Verdict:
+    def _take_publication(self, offer: Offer) -> Verdict:
+        connection, message, author, retries = offer
         try:
             if message.descriptor.format == news.FORMAT_NEWS and not message.properties:
-                self._take_deletion(news.from_message(message))
+                self._take_deletion(news.from_message(message), author)
             else:
-                self._republish(connection, message)
+                self._republish(connection, message, author)
         except MQError as error:
             connection.back_out()
             if error.reason in _MAY_PASS and message.descriptor.persistence:
@@ -208,15 +209,17 @@ class Broker:
                 if not retries:
                     self._core.log("AMQ5883W", f"Publications from neighbours are held up: {error}")
                 return Verdict.RETRY
-            return self.reject(connection, message, system.NEIGHBOUR_PUBLICATIONS_QUEUE, error)
+            return self.reject(offer, system.NEIGHBOUR_PUBLICATIONS_QUEUE, error)
         return Verdict.DONE
 
-    def _take_deletion(self, item: news.News) -> None:
+    def _take_deletion(self, item: news.News, author: Author) -> None:
         if isinstance(item, news.Forget) and self.manager.name not in item.via:
-            self._forget(Pattern(item.pattern, characters=item.characters), item.stream)
+            pattern = Pattern(item.pattern, characters=item.characters)
+            self.manager.authority.require_on_topic(author, ["PUB"], item.pattern, pattern.prefix)
+            self._forget(pattern, item.stream)
             self.hierarchy.spread(item)
 
-    def _republish(self, connection: Connection, message: Message) -> None:
+    def _republish(self, connection: Connection, message: Message, author: Author) -> None:
         publication, topic, provenance, retain = from_neighbour(message)
         if self.manager.name in provenance.via:
             raise MQError(
@@ -227,18 +230,18 @@ class Broker:
             topic, publication.descriptor
         ):
             return
+        self.manager.authority.require_on_topic(author, ["PUB"], topic, topic.split("/"))
         target = ObjectDescriptor(ObjectKind.TOPIC, topic=topic)
         connection.put1(
             target,
             publication,
             REPUBLISH | PutOption.RETAIN if retain else REPUBLISH,
-            provenance=provenance,
+            provenance=replace(provenance, author=author),
         )
 
-    def reject(
-        self, connection: Connection, message: Message, queue_name: str, error: MQError
-    ) -> Verdict:
+    def reject(self, offer: Offer, queue_name: str, error: MQError) -> Verdict:
         """Dispose of a message that cannot be acted on, so that the ones behind it can be."""
+        connection, message, author, _ = offer
         md = message.descriptor
         subject = (
             f"The broker cannot act on message {md.msg_id.hex().upper()}"
@@ -247,7 +250,7 @@ class Broker:
         verdict, fate = Verdict.DONE, "it is discarded, as it asked"
         if not md.report & Report.DISCARD_MSG:
             try:
-                letter = self._dead_letter(message, queue_name, error.reason)
+                letter = self._dead_letter(offer, queue_name, error.reason)
                 connection.caller.unit.add_puts([letter], syncpoint=True)
                 fate = f"it was put on {letter.queue.definition}"
             except MQError as failure:
@@ -256,15 +259,15 @@ class Broker:
                 outcome = "stays on its queue until the broker restarts" if keep else "is discarded"
                 fate = f"it cannot be dead-lettered ({failure.explanation}), so it {outcome}"
         if verdict is Verdict.DONE:
-            reports = self._core.reporter.on_failure(message, error.reason)
+            reports = self._core.reporter.on_failure(message, author, error.reason)
             connection.caller.unit.add_puts(reports, syncpoint=True)
         self._core.log("AMQ5882W", f"{subject}; {fate}.")
         return verdict
 
-    def _dead_letter(self, message: Message, queue_name: str, reason: Reason) -> Entry:
+    def _dead_letter(self, offer: Offer, queue_name: str, reason: Reason) -> Entry:
         origin = Address(queue_name, self.manager.name)
         letter = self.manager.postman.dead_letter(
-            message, reason, origin, fallback=system.DEAD_LETTER_QUEUE
+            offer.message, offer.author, reason, origin, fallback=system.DEAD_LETTER_QUEUE
         )
         if streams.is_input(self.manager, letter.queue.name):
             withdraw([letter])

@@ -80,7 +80,7 @@ class Subscribers:
                 self._subscriptions.remove(existing)
             elif existing:
                 values = {} if "NoAlter" in request.options else _values(request)
-                self._note(existing, registration, values)
+                self._note(existing, registration, values, _owner(request) if values else None)
         last = made.get(plans[-1].topic) or plans[-1].existing
         assert last
         return _details(request, last)
@@ -104,7 +104,7 @@ class Subscribers:
     def _plan(self, request: Request, topic: str, durable: bool) -> _Plan:
         existing, wanted = self._existing(request, topic), _registration(request)
         if existing and (current := existing.registration):
-            _check_user(request, existing)
+            self._check_user(request, existing)
             if "NoAlter" in request.options:
                 wanted = current
             else:
@@ -180,6 +180,7 @@ class Subscribers:
         }
         notes: dict[str, Value] = {
             "registration": plan.registration.note(),
+            "owner": _owner(request),
             "fresh_only": "NewPubsOnly" in request.options,
         }
         return self._subscriptions.of(
@@ -187,11 +188,29 @@ class Subscribers:
         )
 
     def _note(
-        self, subscription: Subscription, registration: Registration, values: dict[str, Value]
+        self,
+        subscription: Subscription,
+        registration: Registration,
+        values: dict[str, Value],
+        owner: Value | None = None,
     ) -> None:
-        self._subscriptions.change(
-            subscription.definition, values, False, notes={"registration": registration.note()}
-        )
+        notes: dict[str, Value] = {"registration": registration.note()}
+        if owner is not None:
+            notes["owner"] = owner
+        self._subscriptions.change(subscription.definition, values, False, notes=notes)
+
+    def _check_user(self, request: Request, subscription: Subscription) -> None:
+        topic, prefix = subscription.topic, subscription.pattern.prefix
+        self._manager.authority.require_on_topic(request.author, ["SUB"], topic, prefix)
+        definition = subscription.definition
+        if (
+            definition.text("VARUSER") == "FIXED"
+            and definition.text("SUBUSER") != request.data.descriptor.user_id
+        ):
+            raise MQError(
+                Reason.DUPLICATE_IDENTITY,
+                f"{subscription} belongs to user {quote(definition.text('SUBUSER'))}",
+            )
 
     # DeregSub and ReqUpdate
 
@@ -203,6 +222,8 @@ class Subscribers:
             leaving = [self._find(request, topic) for topic in request.topics or [""]]
         if not leaving:
             raise _not_registered(request, "any topic")
+        for subscription in leaving:
+            self._check_user(request, subscription)
         remaining = [_left(request, subscription) for subscription in leaving]
         for subscription, registration in zip(leaving, remaining, strict=True):
             if registration.members or "LeaveOnly" in request.options:
@@ -214,7 +235,7 @@ class Subscribers:
     def update(self, request: Request) -> None:
         topic = request.topics[0] if request.topics else ""
         subscription, only = self._covering(request, topic)
-        _check_user(request, subscription)
+        self._check_user(request, subscription)
         if not self._manager.replay.send(subscription, only=only):
             cause = f"no retained publication matches {quote(topic or subscription.topic)}"
             raise MQError(Reason.BROKER_NO_RETAINED_MSG, cause)
@@ -247,16 +268,8 @@ def _not_registered(request: Request, what: str) -> MQError:
     )
 
 
-def _check_user(request: Request, subscription: Subscription) -> None:
-    definition = subscription.definition
-    if (
-        definition.text("VARUSER") == "FIXED"
-        and definition.text("SUBUSER") != request.data.descriptor.user_id
-    ):
-        raise MQError(
-            Reason.DUPLICATE_IDENTITY,
-            f"{subscription} belongs to user {quote(definition.text('SUBUSER'))}",
-        )
+def _owner(request: Request) -> Value:
+    return request.author.note() if request.author else ()
 
 
 def _check_alterable(request: Request, topic: str, existing: Subscription, durable: bool) -> None:
@@ -319,7 +332,6 @@ def _joined(request: Request, registration: Registration) -> Registration:
 
 
 def _left(request: Request, subscription: Subscription) -> Registration:
-    _check_user(request, subscription)
     registration, member = subscription.registration, request.given.get("SubIdentity")
     assert registration
     if member is None and registration.members:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from qmgr.channels.conversation import Conversation, Parting
 from qmgr.channels.frames import ChannelFrame, Hello, Trouble
 from qmgr.engine.entries import Entry
+from qmgr.engine.identity import Author, Identity
 from qmgr.engine.unit import withdraw
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message
@@ -22,9 +23,15 @@ class Agent(ABC):
     """Its settings are those agreed when it started. A later ALTER waits for the next start."""
 
     def __init__(
-        self, channel: Channel, conversation: Conversation, ours: Hello, theirs: Hello
+        self,
+        channel: Channel,
+        conversation: Conversation,
+        ours: Hello,
+        theirs: Hello,
+        user: Identity,
     ) -> None:
         self.conversation = conversation
+        self.user = user
         self.partner = theirs.manager
         self.batch_size = min(ours.batch_size, theirs.batch_size)
         self.heartbeat = max(ours.heartbeat, theirs.heartbeat)
@@ -40,7 +47,7 @@ class Agent(ABC):
         self._values = dict(channel.definition.values)
         self._partner_incarnation = theirs.incarnation
         self._connection = self._manager.connect_service(
-            f"channel {channel.name}", channel.name, conversation.conduit.address
+            f"channel {channel.name}", channel.name, conversation.conduit.address, user
         )
 
     @abstractmethod
@@ -67,17 +74,19 @@ class Agent(ABC):
             self.batches += 1
             self.last_message_at = self._core.now()
 
-    def _dispose(self, message: Message, address: Address, refusal: MQError) -> list[Entry]:
+    def _dispose(
+        self, message: Message, author: Author, address: Address, refusal: MQError
+    ) -> list[Entry]:
         """Stage what becomes of a message that cannot go on, or raise `Parting` if nothing may."""
         md = message.descriptor
         subject = f"message {md.msg_id.hex().upper()} for {address} cannot go on ({refusal})"
-        staged = self._core.reporter.on_failure(message, refusal.reason)
+        staged = self._core.reporter.on_failure(message, author, refusal.reason)
         if md.report & Report.DISCARD_MSG:
             return staged
         try:
             if self._values["USEDLQ"] == "NO":
                 raise MQError(refusal.reason, "the channel has USEDLQ(NO)")
-            letter = self._manager.postman.dead_letter(message, refusal.reason, address)
+            letter = self._manager.postman.dead_letter(message, author, refusal.reason, address)
         except MQError as error:
             if md.persistence or self._values["NPMSPEED"] == "NORMAL":
                 withdraw(staged)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from qmgr.channels.conversation import Conversation, Parting, unexpected
 from qmgr.channels.frames import ChannelFrame, Hello, Trouble
+from qmgr.channels.screening import Denial, Screening, check_protection
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
 from qmgr.mqi import endpoints
@@ -20,28 +21,18 @@ _MAY_CALL = {
     "RQSTR": ("SVR", "SDR"),
     "RCVR": (),
 }
-_UNENFORCEABLE = ("SSLCIPH", "SSLPEER", "SCYEXIT", "MSGEXIT", "SENDEXIT", "RCVEXIT", "MREXIT")
 
 
-def hello(core: Core, definition: Definition, owner: str, *, ping: bool = False) -> Hello:
+def hello(core: Core, screening: Screening, definition: Definition, *, ping: bool = False) -> Hello:
     """Introduce a channel, unless it asks for protection that we cannot give it."""
     if definition.text("CHLTYPE") not in _MAY_CALL or definition.text("TRPTYPE") != "TCP":
         kind = f"CHLTYPE({definition.text('CHLTYPE')}) TRPTYPE({definition.text('TRPTYPE')})"
         cause = f"{definition} on {core.name} has {kind}, which carries no messages here"
         raise Parting("AMQ9547E", cause, retry=False)
-    unenforced = [keyword for keyword in _UNENFORCEABLE if definition.values[keyword]]
-    # A sender serves no caller, so there is nobody for its MCAUSER to restrict.
-    if definition.text("CHLTYPE") != "SDR" and definition.text("MCAUSER") not in ("", "mqm", owner):
-        unenforced.append("MCAUSER")
-    if definition.text("PUTAUT") == "CTX":
-        unenforced.append("PUTAUT")
-    if unenforced:
-        raise Parting(
-            "AMQ9777E",
-            f"{definition} on {core.name} sets {' and '.join(unenforced)}, which this queue"
-            " manager cannot enforce, and it will not run unprotected",
-            retry=False,
-        )
+    try:
+        screening.check_enforceable(definition)
+    except Denial as denial:
+        raise Parting(denial.message_id, denial.cause, retry=False) from None
     return Hello(
         definition.name,
         definition.text("CHLTYPE"),  # type: ignore[arg-type]
@@ -88,14 +79,19 @@ class Call:
         self._answered = answered
         self._failed = failed
         self._conversation: Conversation | None = None
-        self._over = False
+        self._definition = definition
+        self._over = self._refused = False
         try:
             partners = endpoints.partners(definition.text("CONNAME"))
             source = endpoints.source(definition.text("LOCLADDR"))
         except MQError as error:
             raise Parting("AMQ9203E", error.explanation, retry=False) from None
         self._dialling = network.dial(
-            partners, source, self._connected, lambda cause: self.ended(Trouble("AMQ9202E", cause))
+            partners,
+            source,
+            self._connected,
+            lambda cause: self.ended(Trouble("AMQ9202E", cause)),
+            definition.text("SSLCIPH"),
         )
 
     def cancel(self) -> None:
@@ -108,16 +104,31 @@ class Call:
     def _connected(self, conduit: Conduit) -> Conversation:
         conversation = self._conversation = Conversation(self._core.journal, conduit, calling=True)
         conversation.party = self
-        conversation.send(self._ours)
+        try:
+            check_protection(self._definition, conduit.protection, answering=False)
+        except Denial as denial:
+            trouble, told = (
+                Trouble(denial.message_id, each) for each in (denial.cause, denial.told)
+            )
+            # Not at once, since the conduit has yet to be given its speaker.
+            conduit.call_later(0, lambda: conversation.close(trouble, theirs=told))
+            self._refused = True
+        else:
+            conversation.send(self._ours)
         return conversation
 
     def handle(self, frame: ChannelFrame) -> None:
         assert self._conversation
-        if not isinstance(frame, Hello) or self._over:
+        if not isinstance(frame, Hello) or self._over or self._refused:
             raise unexpected(frame)
         check_pair(self._ours, frame)
         self._over = True
-        self._answered(self._conversation, self._ours, frame)
+        try:
+            self._answered(self._conversation, self._ours, frame)
+        except Parting:
+            # Unless an agent has taken the conversation over, its end is still ours to report.
+            self._over = self._conversation.party is not self
+            raise
 
     def ended(self, trouble: Trouble | None) -> None:
         if not self._over:
@@ -145,4 +156,4 @@ class Answer:
         # Something that only checks that the port is open is not worth a line.
         if trouble and self.conversation.bytes_received:
             address = self.conversation.conduit.address
-            self._core.log(trouble.id, f"A channel from {address} was refused: {trouble.text}")
+            self._core.complain(trouble.id, f"A channel from {address} was refused: {trouble.text}")

@@ -9,12 +9,15 @@ inactive ─start─▶ BINDING ─▶ RUNNING ─idle for DISCINT─▶ inactiv
 from mqsc.layout import printable
 from qmgr.channels.agent import Agent
 from qmgr.channels.binding import SENDING_TYPES, Call, hello
+from qmgr.channels.clients import Client
 from qmgr.channels.conversation import Conversation, Parting
 from qmgr.channels.frames import Hello, Trouble
 from qmgr.channels.ledger import Ledger
 from qmgr.channels.receiver import Receiver
+from qmgr.channels.screening import Screening
 from qmgr.channels.sender import Sender
 from qmgr.engine.definition import Definition
+from qmgr.engine.identity import ITSELF, Identity
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
@@ -35,17 +38,18 @@ class Channel:
         network: Network,
         definition: Definition,
         ledger: Ledger,
-        owner: str,
+        screening: Screening,
     ) -> None:
         self.manager = manager
         self.definition = definition
         self.name = definition.name
         self.ledger = ledger
         self.agents: dict[str, Agent] = {}
+        self.clients: dict[Client, None] = {}
         self.trouble: Trouble | None = None
         self.shutting_down = False
         self._network = network
-        self._owner = owner
+        self._screening = screening
         self._call: Call | None = None
         self._retry: Cancellable | None = None
         self._failures = 0
@@ -63,6 +67,8 @@ class Channel:
     def status(self) -> str:
         if self.agents:
             return next(iter(self.agents.values())).status
+        if self.clients:
+            return "RUNNING"
         if self._call:
             return "BINDING" if self.sends else "REQUESTING"
         if self._retry:
@@ -78,7 +84,7 @@ class Channel:
         return self.definition.text("CONNAME") if self.calls else agent.conversation.conduit.address
 
     def hello(self, *, ping: bool = False) -> Hello:
-        return hello(self.manager.core, self.definition, self._owner, ping=ping)
+        return hello(self.manager.core, self._screening, self.definition, ping=ping)
 
     def log(self, message_id: str, text: str) -> None:
         self.manager.core.log(message_id, f"Channel '{self.name}': {printable(text)}.")
@@ -105,6 +111,18 @@ class Channel:
         self._hang_up()
         for agent in list(self.agents.values()):
             agent.stop(quiesce=quiesce)
+        for client in list(self.clients):
+            client.evict(f"an administrator has stopped {self.definition}")
+
+    def restart_tls(self) -> None:
+        """End whatever was let in under the old certificates, and invite it back."""
+        trouble = Trouble("AMQ9525E", f"{self.manager.name} has refreshed its TLS settings")
+        for agent in list(self.agents.values()):
+            if agent.conversation.conduit.protection:
+                agent.conversation.close(trouble)
+        for client in list(self.clients):
+            if client.conduit.protection:
+                client.evict(trouble.text, Reason.RECONNECTING)
 
     def reset(self, sequence: int) -> None:
         """It takes effect when the channel next binds."""
@@ -127,7 +145,7 @@ class Channel:
             self.ledger.settle(len(doubt.entries) if commit else 0)
 
     def check_not_running(self) -> None:
-        if self.agents:
+        if self.agents or self.clients:
             raise MQError(
                 Reason.CHANNEL_IN_USE,
                 f"{self.definition} is {self.status}; run STOP {self.definition}",
@@ -176,19 +194,33 @@ class Channel:
             self._failed(Trouble("AMQ9509E", error.explanation))
 
     def _answered(self, conversation: Conversation, ours: Hello, theirs: Hello) -> None:
+        # A sender serves no caller, so there is nobody for its MCAUSER to restrict.
+        name = "" if ours.kind == "SDR" else self.definition.text("MCAUSER")
+        try:
+            user = self.identify(name)
+        except MQError as error:
+            raise Parting("AMQ9557E", error.explanation, retry=False) from None
         self._call = None
-        self.establish(conversation, ours, theirs)
+        self.establish(conversation, ours, theirs, user)
+
+    def identify(self, name: str) -> Identity:
+        """With no user, a message channel has the queue manager's own authority."""
+        user = self.manager.authority.identify(name) if name else ITSELF
+        self.manager.authority.require(user, ["CONNECT"], "QMGR")
+        return user
 
     def _unanswered(self, trouble: Trouble | None) -> None:
         self._hurried = False
         self._failed(trouble)
 
-    def establish(self, conversation: Conversation, ours: Hello, theirs: Hello) -> None:
+    def establish(
+        self, conversation: Conversation, ours: Hello, theirs: Hello, user: Identity
+    ) -> None:
         """A new connection evicts the old one, whose loss we may simply not have noticed."""
         if old := self.agents.pop(theirs.manager, None):
             old.conversation.close(theirs=Trouble("AMQ9514E", "a newer connection has taken over"))
         self._hang_up()
-        agent = (Sender if self.sends else Receiver)(self, conversation, ours, theirs)
+        agent = (Sender if self.sends else Receiver)(self, conversation, ours, theirs, user)
         conversation.party = self.agents[theirs.manager] = agent
         agent.begin()
 

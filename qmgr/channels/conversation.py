@@ -20,9 +20,10 @@ _LONGEST_TROUBLE = 1000
 class Parting(Exception):
     """Raised by a party to end its conversation, and tell the other end why."""
 
-    def __init__(self, message_id: str, text: str, *, retry: bool = True) -> None:
+    def __init__(self, message_id: str, text: str, *, retry: bool = True, told: str = "") -> None:
         super().__init__(text)
         self.trouble = Trouble(message_id, text, retry)
+        self.told = Trouble(message_id, told or text, retry)
 
 
 class Party(Protocol):
@@ -69,6 +70,7 @@ class Conversation:
 
     def bound(self, heartbeat: int) -> None:
         """The two ends agree, so long frames may come, and silence is timed by heartbeats."""
+        self.conduit.admitted()
         self._reader.max_frame = limits.FRAME_BYTES
         self._timer.cancel()
         if heartbeat:
@@ -117,7 +119,7 @@ class Conversation:
             while not self._ended and self._step():
                 pass
         except Parting as parting:
-            self.close(parting.trouble)
+            self.close(parting.trouble, theirs=parting.told)
         except PeerError as error:
             self.close(
                 Trouble("AMQ9207E", f"the data from {self.conduit.address} is not valid: {error}")

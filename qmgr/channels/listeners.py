@@ -8,7 +8,7 @@ from qmgr.mqi.endpoints import DEFAULT_PORT
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.programs import LISTENER
-from qmgr.wire.transport import Cancellable, Network, Opener
+from qmgr.wire.transport import Cancellable, Network
 
 _DEFAULT_BACKLOG = 100
 
@@ -23,12 +23,11 @@ class Listener:
 
 
 class Listeners:
-    def __init__(self, manager: QueueManager, network: Network, opener: Opener) -> None:
+    def __init__(self, manager: QueueManager, network: Network) -> None:
         self.running: dict[str, Listener] = {}
         self._core = manager.core
         self._catalogue = manager.catalogues[LISTENER]
         self._network = network
-        self._opener = opener
 
     def resume(self) -> None:
         for definition in self._catalogue.definitions.values():
@@ -47,9 +46,7 @@ class Listeners:
             definition.number("BACKLOG") or _DEFAULT_BACKLOG,
         )
         try:
-            listening = self._network.listen(
-                ("" if address == "*" else address, port), backlog, self._opener
-            )
+            listening = self._network.listen(("" if address == "*" else address, port), backlog)
         except OSError as error:
             cause = (
                 f"{definition} cannot listen on {address or '*'}({port}): {error.strerror or error}"

@@ -10,6 +10,7 @@ from qmgr.channels import frames
 from qmgr.channels.agent import Agent
 from qmgr.channels.conversation import Conversation, Parting, unexpected
 from qmgr.channels.frames import ChannelFrame, Hello, Position, Transfer, Trouble
+from qmgr.engine.identity import Identity
 from qmgr.engine.postman import refuse_command_queue
 from qmgr.engine.provenance import Provenance
 from qmgr.mqi import limits, properties
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from qmgr.channels.channel import Channel
 
 _OPEN = int(OpenOption.OUTPUT | OpenOption.SET_ALL_CONTEXT)
+_ALTERNATE = int(OpenOption.ALTERNATE_USER_AUTHORITY)
 _PUT = int(PutOption.SYNCPOINT | PutOption.SET_ALL_CONTEXT)
 _MAY_PASS = (
     Reason.Q_FULL,
@@ -39,13 +41,18 @@ _MAY_PASS = (
 
 class Receiver(Agent):
     def __init__(
-        self, channel: Channel, conversation: Conversation, ours: Hello, theirs: Hello
+        self,
+        channel: Channel,
+        conversation: Conversation,
+        ours: Hello,
+        theirs: Hello,
+        user: Identity,
     ) -> None:
-        super().__init__(channel, conversation, ours, theirs)
+        super().__init__(channel, conversation, ours, theirs, user)
         # Each transfer, and when it came.
         self._batch: list[tuple[Transfer, float]] = []
         self._batch_bytes = 0
-        self._handles: dict[Address, int] = {}
+        self._handles: dict[tuple[Address, str], int] = {}
         self._retries = 0
         self._pause: Cancellable | None = None
 
@@ -150,22 +157,24 @@ class Receiver(Agent):
         address = Address(trim(transfer.queue), trim(transfer.manager))
         message = _aged(transfer.message, self._core.now() - came_at)
         try:
-            number = self._handles.get(address) or self._open(address)
+            user = message.descriptor.user_id if self._values["PUTAUT"] == "CTX" else ""
+            number = self._handles.get((address, user)) or self._open(address, user)
             if path := self._connection.object(number).path:
                 refuse_command_queue(path)
             self._connection.put(number, message, _PUT, provenance=Provenance(transfer.hops))
         except MQError as refusal:
             if refusal.reason in _MAY_PASS and self._retries < integer(self._values["MRRTY"]):
                 return False
-            staged = self._dispose(message, address, refusal)
+            staged = self._dispose(message, self.user.author, address, refusal)
             self._connection.caller.unit.add_puts(staged, syncpoint=True)
         self._retries = 0
         return True
 
-    def _open(self, address: Address) -> int:
+    def _open(self, address: Address, user: str) -> int:
         self._manager.resolver.refuse_model(*address)
-        target = ObjectDescriptor(name=address.queue, manager=address.manager)
-        number = self._handles[address] = self._connection.open(target, _OPEN)
+        target = ObjectDescriptor(name=address.queue, manager=address.manager, alternate_user=user)
+        options = _OPEN | _ALTERNATE if self._values["PUTAUT"] == "CTX" else _OPEN
+        number = self._handles[address, user] = self._connection.open(target, options)
         return number
 
 

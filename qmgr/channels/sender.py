@@ -13,6 +13,7 @@ from qmgr.channels.conversation import Conversation, Parting, unexpected
 from qmgr.channels.frames import ChannelFrame, Hello, Position, Trouble
 from qmgr.channels.ledger import Doubt
 from qmgr.engine.entries import Entry
+from qmgr.engine.identity import Identity
 from qmgr.engine.receptions import Consumer
 from qmgr.mqi import limits, transmission
 from qmgr.mqi.errors import MQError
@@ -34,9 +35,14 @@ class Sender(Agent):
     _consumer: Consumer
 
     def __init__(
-        self, channel: Channel, conversation: Conversation, ours: Hello, theirs: Hello
+        self,
+        channel: Channel,
+        conversation: Conversation,
+        ours: Hello,
+        theirs: Hello,
+        user: Identity,
     ) -> None:
-        super().__init__(channel, conversation, ours, theirs)
+        super().__init__(channel, conversation, ours, theirs, user)
         self._queue_name = str(self._values["XMITQ"])
         self._byte_limit = min(
             integer(self._values["BATCHLIM"]) * limits.KIB or limits.BATCH_BYTES, limits.BATCH_BYTES
@@ -208,7 +214,7 @@ class Sender(Agent):
             self._end_batch()
             return
         try:
-            staged = self._dispose(message, address, refusal)
+            staged = self._dispose(message, delivery.content.author, address, refusal)
         except Parting as parting:
             self._consumer.release(delivery)
             self._close_soon(parting.trouble)

@@ -8,31 +8,30 @@ from qmgr.channels.channel import Channel
 from qmgr.channels.conversation import Conversation, Parting
 from qmgr.channels.frames import Hello, Trouble
 from qmgr.channels.ledger import ChannelRecord, Ledger
-from qmgr.engine.channel_rules import Approach, Ruling
-from qmgr.engine.connection import Connection
-from qmgr.engine.definition import Definition
-from qmgr.engine.intake import Intake, Verdict, is_ordinary
+from qmgr.channels.screening import Denial, Screening, approach_of, check_protection, describe
+from qmgr.engine.identity import Identity
+from qmgr.engine.intake import Intake, Offer, Verdict, is_ordinary
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.triggers import TRIGGER_MESSAGE
+from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError, NotFound
-from qmgr.mqi.message import ReceivedMessage
-from qmgr.mqi.names import case_hint, quote
+from qmgr.mqi.names import case_hint, is_name, quote
 from qmgr.mqi.reasons import Reason
-from qmgr.objects.addresses import parse_address
 from qmgr.objects.channels import CHANNEL
-from qmgr.objects.security import PRIVILEGED
 from qmgr.objects.system import CHANNEL_INITIATION_QUEUE
+from qmgr.wire.codec import PeerError
 from qmgr.wire.transport import Conduit, Network
 
 
 class Channels:
     """Making this takes hold of every batch in doubt, so it must come before any program."""
 
-    def __init__(self, manager: QueueManager, network: Network, owner: str) -> None:
+    def __init__(self, manager: QueueManager, network: Network) -> None:
         self._manager = manager
         self._network = network
-        self._owner = owner
+        self.screening = Screening(manager)
         self._catalogue = manager.catalogues[CHANNEL]
+        self.definitions = self._catalogue.definitions
         self._shelf = manager.core.shelf("channel", ChannelRecord)
         self._channels: dict[str, Channel] = {}
         self.initiators: dict[str, Intake] = {}
@@ -52,7 +51,7 @@ class Channels:
                 ) from None
             ledger = Ledger(self._manager, self._shelf, name)
             self._channels[name] = Channel(
-                self._manager, self._network, definition, ledger, self._owner
+                self._manager, self._network, definition, ledger, self.screening
             )
         return self._channels[name]
 
@@ -144,13 +143,28 @@ class Channels:
         except Parting as parting:
             failed(parting.trouble)
 
+    def restart_tls(self) -> None:
+        try:
+            self._network.refresh_keys()
+        except OSError as error:
+            raise MQError(Reason.KEY_REPOSITORY_ERROR, f"{error}; nothing has changed") from None
+
+        def restart() -> None:
+            for channel in list(self._channels.values()):
+                channel.restart_tls()
+
+        # Afterwards, so that an administrator who came in over TLS still gets the answer.
+        self._network.call_later(0, restart)
+
     # Answering
 
     def answer(self, conduit: Conduit) -> Conversation:
         return Answer(self._manager.core, conduit, self._called).conversation
 
     def _called(self, conversation: Conversation, theirs: Hello) -> None:
-        channel = self._admit(conversation.conduit.address, theirs)
+        if not is_name(theirs.manager):
+            raise PeerError("its Hello names no queue manager")
+        channel, user = self._admit(conversation.conduit, theirs)
         ours = channel.hello()
         check_pair(theirs, ours)
         if ours.kind == "SDR":
@@ -165,49 +179,25 @@ class Channels:
         if theirs.ping:
             conversation.close()
             return
-        channel.establish(conversation, ours, theirs)
+        channel.establish(conversation, ours, theirs, user)
         for other in self._channels.values():
             if theirs.manager in (other.ledger.record.partner, other.definition.text("XMITQ")):
                 other.hurry()
 
-    def judge(self, approach: Approach, definition: Definition | None) -> Ruling:
-        user = (definition and definition.text("MCAUSER")) or approach.user or self._owner
-        if self._manager.core.definition.text("CHLAUTH") == "DISABLED":
-            return Ruling(user)
-        return self._manager.channel_rules.judge(approach, user, self._is_privileged)
-
-    def _is_privileged(self, user: str) -> bool:
-        return user in (PRIVILEGED, self._owner)
-
-    def check_admitted(self, approach: Approach, ruling: Ruling) -> None:
-        call = f"channel {quote(approach.channel)} calls from {approach.address}"
-        enabled = self._manager.core.definition.text("CHLAUTH") == "ENABLED"
-        remote = approach.manager is not None and not parse_address(approach.address).is_loopback
-        if ruling.refusal:
-            cause = f"{call}, and is refused by {ruling.refusal}"
-        elif enabled and remote and not ruling.mapping:
-            cause = (
-                f"{call}, which is another machine, and no rule admits it; at the listening end run"
-                f" SET CHLAUTH({quote(approach.channel)}) TYPE(QMGRMAP)"
-                f" QMNAME({quote(approach.manager or '')}) ADDRESS('{approach.address}')"
-                " USERSRC(CHANNEL)"
-            )
-        elif ruling.mapping and not self._is_privileged(ruling.user):
-            cause = f"{call}, and {ruling.mapping} gives it a user, which cannot be enforced"
-        else:
-            return
-        raise MQError(Reason.NOT_AUTHORIZED, cause)
-
-    def _admit(self, address: str, theirs: Hello) -> Channel:
+    def _admit(self, conduit: Conduit, theirs: Hello) -> tuple[Channel, Identity]:
         own, name = self._manager.core.definition, quote(theirs.channel)
-        approach = Approach(theirs.channel, address, manager=theirs.manager)
-        ruling = self.judge(approach, self._catalogue.definitions.get(theirs.channel))
-        for rule in ruling.warnings:
-            self._manager.core.log("AMQ9787W", f"{rule} would refuse {name} from {address}.")
+        definition = self.definitions.get(theirs.channel)
+        approach = approach_of(conduit, theirs.channel, manager=theirs.manager)
+        refused = f"{own.name} refused the channel; its error log says why"
         try:
-            self.check_admitted(approach, ruling)
-        except MQError as error:
-            raise Parting("AMQ9777E", error.explanation) from None
+            ruling = self.screening.enforce(
+                approach, definition.text("MCAUSER") if definition else ""
+            )
+            if definition:
+                check_protection(definition, conduit.protection, answering=True)
+        except Denial as denial:
+            cause = f"{describe(approach)}: {denial.cause}"
+            raise Parting(denial.message_id, cause, told=denial.told or refused) from None
         if self._shut or self._manager.core.quiescing:
             raise Parting("AMQ9525E", f"{own.name} is ending")
         if theirs.channel not in self._catalogue.definitions or theirs.channel.startswith(
@@ -220,11 +210,19 @@ class Channels:
             raise Parting(
                 "AMQ9558E", f"{channel.definition} is stopped on {own.name}; start it there"
             )
-        return channel
+        partners = channel.ledger.record.positions
+        if len(partners) >= limits.PARTNERS and theirs.manager not in partners:
+            raise Parting("AMQ9513E", f"{channel.definition} has {len(partners)} partners already")
+        try:
+            return channel, channel.identify(ruling.user)
+        except MQError as error:
+            cause = f"{describe(approach)}: {error.explanation}"
+            raise Parting("AMQ9557E", cause, told=refused) from None
 
     # Triggering
 
-    def _triggered(self, connection: Connection, message: ReceivedMessage, retries: int) -> Verdict:
+    def _triggered(self, offer: Offer) -> Verdict:
+        message = offer.message
         try:
             _, _, queue_name, _, data, *_, user_data = TRIGGER_MESSAGE.unpack(
                 message.body, message.descriptor

@@ -29,8 +29,7 @@ class Queue(Source, Destination):
 
     def __init__(self, context: Context, target: ObjectDescriptor, options: int | None) -> None:
         self._handle = Handle(context, target)
-        first = OpenOption.INQUIRE if options is None else options
-        self.name = self._handle.open(first, fixed=options is not None).name
+        self.name = self._handle.open(options or 0, fixed=options is not None).name
 
     def __repr__(self) -> str:
         return f"<Queue {self.name}>"

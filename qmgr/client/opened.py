@@ -54,7 +54,7 @@ class Handle:
 
     def open(self, options: int, *, fixed: bool = False) -> frames.Opened:
         request = frames.Open(
-            self.link.next_call(), self._target, options | self.context.quiescing_option
+            self.link.next_call(), self._target, options | self.context.quiescing_option, not fixed
         )
         opened = self.link.call(checked(request, Reason.OD_ERROR), frames.Opened)
         self._number, self._access, self._fixed = opened.handle, int(options), fixed

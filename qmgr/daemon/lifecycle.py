@@ -1,6 +1,7 @@
 """Creates and runs queue managers."""
 
 import gc
+import os
 import resource
 import secrets
 import shutil
@@ -9,20 +10,26 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import DecodeError, Struct, json
 
 from qmgr.daemon.error_log import ErrorLog
+from qmgr.daemon.peers import user_name
 from qmgr.engine.environment import Environment
 from qmgr.engine.manager import QueueManager
 from qmgr.home import status
 from qmgr.home.location import Location, sync_folder, write_whole
 from qmgr.home.status import State
 from qmgr.mqi import limits
+from qmgr.mqi.endpoints import Endpoint
 from qmgr.mqi.errors import MQError
 from qmgr.objects.kinds import Value
 from qmgr.objects.programs import LISTENER
 from qmgr.store.sqlite import SqliteStore, StoreError
+
+if TYPE_CHECKING:
+    from qmgr.daemon.development import Passwords
 
 
 class Settings(Struct):
@@ -53,6 +60,7 @@ def create(
     draft.folder.mkdir(mode=0o700)
     try:
         SqliteStore.create(draft.store)
+        draft.store.chmod(0o600)
         with (
             closing(SqliteStore(draft.store)) as store,
             closing(ErrorLog(draft.error_log, echo=False)) as log,
@@ -85,9 +93,9 @@ class Launch:
 
     ready: Callable[[], None]
     scripts: Sequence[Path] = ()
-    dev: bool = False
+    development: "Passwords | None" = None
     networking: bool = True
-    port: int | None = None
+    endpoint: Endpoint | None = None
     echo_log: bool = False
     grace: float = limits.QUIESCE_SECONDS
     open_store: Callable[[Path], SqliteStore] = SqliteStore
@@ -141,22 +149,24 @@ def _serve(
     # Imported here, so that crtmqm does not pay for an event loop.
     import uvloop
 
-    from qmgr.daemon import scripts
+    from qmgr.daemon import development, scripts
     from qmgr.daemon.server import Server
 
     async def prepare(server: Server) -> None:
         services = server.services
         services.broker.follow_attributes()
-        if launch.dev:
-            scripts.apply_dev_defaults(services)
+        if launch.development:
+            development.apply(services, launch.development)
         for path in scripts.script_files([*_remembered_scripts(location), *launch.scripts]):
             await scripts.apply_script(services, path)
-        if launch.port:
+        services.start(networking=launch.networking)
+        # A script that was written for IBM's image defines a listener of its own on the same port.
+        taken = (each.definition.number("PORT") for each in services.listeners.running.values())
+        if launch.endpoint and launch.endpoint[1] not in taken:
             try:
-                services.listeners.start_unnamed("127.0.0.1", launch.port, 0)
+                services.listeners.start_unnamed(*launch.endpoint, 0)
             except MQError as error:
                 raise OSError(error.explanation) from None
-        services.start(networking=launch.networking)
 
     async def serve() -> State:
         return await Server(location, manager, store, log).serve(
@@ -176,4 +186,11 @@ def _allow_many_connections() -> None:
 
 
 def _environment(store: SqliteStore, log: ErrorLog) -> Environment:
-    return Environment(time.time, secrets.randbits(63), store.read_message, log, store.incarnation)
+    return Environment(
+        time.time,
+        secrets.randbits(63),
+        store.read_message,
+        log,
+        store.incarnation,
+        user_name(os.geteuid()),
+    )

@@ -9,13 +9,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, cast
 
 from qmgr.daemon.gate import Outlet
-from qmgr.daemon.peers import peer_of, user_name
+from qmgr.daemon.peers import groups_of, peer_of, user_name
+from qmgr.engine.identity import Identity
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.reasons import Reason
 from qmgr.protocols.native.session import Session
 from qmgr.wire.frames import Ending
-from qmgr.wire.transport import Cancellable, Opener
+from qmgr.wire.tls import protection_of
+from qmgr.wire.transport import Cancellable, Protection, Speaker
 
 if TYPE_CHECKING:
     from qmgr.daemon.server import Server
@@ -25,10 +26,19 @@ class Link(asyncio.Protocol):
     """While it has no room it reads nothing, so a stalled peer costs a fixed amount."""
 
     address = ""
+    host_names: tuple[str, ...] = ()
+    protection: Protection | None = None
+    local: Identity | None = None
+    pid = bytes_sent = bytes_received = 0
 
     def __init__(
-        self, server: Server, opener: Opener, wanted: Callable[[], bool] = lambda: True
+        self,
+        server: Server,
+        opener: Callable[[Link], Speaker],
+        wanted: Callable[[], bool] = lambda: True,
     ) -> None:
+        # Set once the peer has been admitted, or has gone.
+        self.settled = asyncio.Event()
         self._server = server
         self._opener = opener
         self._wanted = wanted
@@ -58,12 +68,15 @@ class Link(asyncio.Protocol):
     def _identify(self) -> bool:
         peer = self._transport.get_extra_info("peername")
         self.address = peer[0].removeprefix("::ffff:") if peer else ""
+        if secured := self._transport.get_extra_info("ssl_object"):
+            self.protection = protection_of(secured)
         return bool(peer)
 
     def _open(self) -> None:
         self._session = self._opener(self)
 
     def data_received(self, data: bytes) -> None:
+        self.bytes_received += len(data)
         self._run(self._session.receive, data)
 
     def pause_writing(self) -> None:
@@ -76,10 +89,11 @@ class Link(asyncio.Protocol):
     def connection_lost(self, error: Exception | None) -> None:
         if not self._ended:
             self._ended = True
-            self._server.guard(self._session.end, self._unread())
+            self._server.guard(self._session.end, b"" if self.protection else self._unread())
         if self._farewell:
             self._farewell.cancel()
-        del self._server.links[self]
+        self.settled.set()
+        self._server.links.pop(self, None)
         self._server.wake()
 
     def _unread(self) -> bytes:
@@ -98,6 +112,12 @@ class Link(asyncio.Protocol):
         if not self._ended:
             self._outlet.send(data)
             self._server.wake()
+
+    def admitted(self) -> None:
+        self.settled.set()
+
+    def stop_manager(self, ending: Ending, grace: float | None, reconnect: bool) -> None:
+        self._server.stop(ending, grace, reconnect)
 
     def has_room(self) -> bool:
         if self._outlet.has_room() and not self._socket_full:
@@ -140,6 +160,7 @@ class Link(asyncio.Protocol):
 
     def _write(self, data: bytes) -> None:
         if not self._transport.is_closing():
+            self.bytes_sent += len(data)
             self._transport.write(data)
 
     def _eased(self) -> None:
@@ -160,9 +181,6 @@ class Link(asyncio.Protocol):
 class LocalLink(Link):
     """A program on the Unix socket, which the kernel identifies."""
 
-    user: str
-    pid: int
-
     def __init__(self, server: Server) -> None:
         super().__init__(server, lambda _: Session(server.services, self))
 
@@ -170,16 +188,9 @@ class LocalLink(Link):
         return f"the connection of process {self.pid}"
 
     def _identify(self) -> bool:
-        self.pid, self._uid = peer_of(self._socket)
-        self.user = user_name(self._uid)
+        self.pid, uid = peer_of(self._socket)
+        if uid in (os.geteuid(), 0):
+            self.local = Identity(user_name(uid), privileged=True)
+        else:
+            self.local = self._server.manager.authority.identify(user_name(uid), groups_of(uid))
         return True
-
-    def _open(self) -> None:
-        super()._open()
-        if self._uid not in (os.geteuid(), 0):
-            cause = f"user {self.user} does not own queue manager {self._server.manager.name}"
-            self._server.log("AMQ8077W", f"Refused process {self.pid}: {cause}")
-            self._session.dismiss(MQError(Reason.NOT_AUTHORIZED, cause))
-
-    def stop_manager(self, ending: Ending, grace: float | None) -> None:
-        self._server.stop(ending, grace)

@@ -1,4 +1,4 @@
-"""The real machine: its facts, and the child processes of services."""
+"""The real machine: its facts, the child processes of services, and threads for hashing."""
 
 import os
 import shutil
@@ -8,17 +8,19 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from mqsc.decoding import read_lines
 from qmgr.admin.machine import Invocation
-from qmgr.daemon.peers import user_name
 from qmgr.home.location import Location, data_folder
 from qmgr.mqi import limits
-from qmgr.mqi.names import fit
 from qmgr.objects.kinds import Value
 from qmgr.version import INSTALLATION, __version__
+from qmgr.wire.transport import Cancellable
+
+_PASSWORD_THREADS = 2
 
 
 class _Child:
@@ -33,11 +35,19 @@ class _Child:
                 os.killpg(self.pid, signal.SIGTERM)
 
 
+class _Check:
+    def __init__(self, future: Future[None]) -> None:
+        self._future = future
+
+    def cancel(self) -> None:
+        self._future.cancel()
+
+
 class ThisMachine:
     """`hand_over` runs a function on the event loop, and may be called from any thread."""
 
     def __init__(self, location: Location, hand_over: Callable[[Callable[[], None]], None]) -> None:
-        self.owner = fit(user_name(os.geteuid()), 12)
+        self._checkers = ThreadPoolExecutor(_PASSWORD_THREADS, "password")
         self._folder = location.folder
         self._hand_over = hand_over
 
@@ -63,6 +73,17 @@ class ThisMachine:
             "MQ_Q_MGR_DATA_PATH": f"{self._folder}/",
             "MQ_Q_MGR_DATA_NAME": self._folder.name,
         }
+
+    def check_password(
+        self, password: str, password_hash: str, checked: Callable[[bool], None]
+    ) -> Cancellable:
+        def check() -> None:
+            from qmgr.mqi.passwords import is_right
+
+            right = is_right(password, password_hash)
+            self._hand_over(lambda: checked(right))
+
+        return _Check(self._checkers.submit(check))
 
     def launch(self, invocation: Invocation, ended: Callable[[int], None]) -> _Child:
         with ExitStack() as files:

@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import socket
+import ssl
 from collections.abc import Callable, Coroutine, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from qmgr.daemon.keys import KeyRing
 from qmgr.daemon.link import Link
+from qmgr.daemon.lobby import Lobby
 from qmgr.mqi import limits
 from qmgr.mqi.endpoints import Endpoint
+from qmgr.wire import tls
 from qmgr.wire.transport import Cancellable, Opener
 
 if TYPE_CHECKING:
@@ -34,7 +39,9 @@ class _Task:
 class _Listening:
     """Accepts by hand, because binding and closing must be over when the call returns."""
 
-    def __init__(self, listening: socket.socket, accepted: Callable[[socket.socket], None]) -> None:
+    def __init__(
+        self, listening: socket.socket, accepted: Callable[[socket.socket, str], None]
+    ) -> None:
         self._socket = listening
         self._accepted = accepted
         self._loop = asyncio.get_running_loop()
@@ -47,7 +54,8 @@ class _Listening:
 
     def _accept(self) -> None:
         try:
-            self._accepted(self._socket.accept()[0])
+            connection, peer = self._socket.accept()
+            self._accepted(connection, peer[0])
         except (BlockingIOError, ConnectionAbortedError):
             pass
         except OSError:
@@ -61,14 +69,19 @@ class _Listening:
 
 
 class TcpNetwork:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, folder: Path) -> None:
         self._server = server
+        self._keys = KeyRing(server.manager.core.definition, folder)
+        self._lobby = Lobby(server, self._keys)
         self._tasks: set[asyncio.Task[None]] = set()
+
+    def refresh_keys(self) -> None:
+        self._keys.refresh()
 
     def call_later(self, seconds: float, callback: Callable[[], None]) -> Cancellable:
         return self._server.loop.call_later(seconds, self._server.run, callback)
 
-    def listen(self, endpoint: Endpoint, backlog: int, opener: Opener) -> Cancellable:
+    def listen(self, endpoint: Endpoint, backlog: int) -> Cancellable:
         host, port = endpoint
         both = not host and socket.has_dualstack_ipv6()
         family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
@@ -78,19 +91,7 @@ class TcpNetwork:
             )
         except (TypeError, ValueError) as error:
             raise OSError(f"the address is not valid: {error}") from None
-
-        async def adopt(connection: socket.socket) -> None:
-            try:
-                await self._server.loop.connect_accepted_socket(
-                    lambda: Link(self._server, opener), connection
-                )
-            except OSError:
-                connection.close()
-
-        def accepted(connection: socket.socket) -> None:
-            _Task(self._tasks, adopt(connection))
-
-        return _Listening(listening, accepted)
+        return _Listening(listening, self._lobby.enter)
 
     def dial(
         self,
@@ -98,6 +99,7 @@ class TcpNetwork:
         source: Endpoint | None,
         opener: Opener,
         failed: Callable[[str], None],
+        cipher: str,
     ) -> Cancellable:
         def link() -> Link:
             return Link(self._server, opener, wanted=lambda: not task.cancelled)
@@ -106,9 +108,10 @@ class TcpNetwork:
             causes = []
             for host, port in endpoints:
                 try:
+                    context = self._keys.calling(cipher) if cipher else None
                     async with asyncio.timeout(limits.BIND_SECONDS):
                         await self._server.loop.create_connection(
-                            link, host, port, local_addr=source
+                            link, host, port, local_addr=source, ssl=context
                         )
                     return
                 except (OSError, ValueError) as error:
@@ -122,4 +125,8 @@ class TcpNetwork:
 def _explain(error: Exception) -> str:
     if isinstance(error, ConnectionRefusedError):
         return "nothing listens there; start the partner's listener"
+    if isinstance(error, ssl.SSLError):
+        return f"TLS failed: {tls.explain(error)}"
+    if isinstance(error, ConnectionResetError):
+        return "it hung up; its error log may say why"
     return str(error) or f"no answer in {limits.BIND_SECONDS} seconds"

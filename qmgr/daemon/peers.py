@@ -1,5 +1,7 @@
 """Asks the kernel who is at the other end of a Unix socket."""
 
+import grp
+import os
 import pwd
 import socket
 import struct
@@ -31,3 +33,19 @@ def user_name(uid: int) -> str:
         return pwd.getpwuid(uid).pw_name
     except KeyError:
         return str(uid)
+
+
+def groups_of(uid: int) -> tuple[str, ...]:
+    """Never empty: a user that the system does not know is in a group named by its number."""
+    try:
+        entry = pwd.getpwuid(uid)
+    except KeyError:
+        return (str(uid),)
+    return tuple(map(_group_name, os.getgrouplist(entry.pw_name, entry.pw_gid)))
+
+
+def _group_name(gid: int) -> str:
+    try:
+        return grp.getgrgid(gid).gr_name
+    except KeyError:
+        return str(gid)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -12,26 +11,9 @@ from qmgr.admin import commands
 from qmgr.admin.mqsc import run_mqsc
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending
+from qmgr.engine.identity import ITSELF
 from qmgr.mqi import limits
-from qmgr.mqi.errors import MQError
 from qmgr.mqi.responses import Response
-from qmgr.objects.command import Command, Verb
-
-_DEV_DEAD_LETTERS = "DEV.DEAD.LETTER.QUEUE"
-_DEV_OBJECTS = (
-    *(Command(Verb.DEFINE, "QLOCAL", f"DEV.QUEUE.{number}") for number in (1, 2, 3)),
-    Command(Verb.DEFINE, "QLOCAL", _DEV_DEAD_LETTERS),
-    Command(Verb.DEFINE, "TOPIC", "DEV.BASE.TOPIC", {"TOPICSTR": "dev/"}),
-)
-
-
-def apply_dev_defaults(services: Services) -> None:
-    """Define the developer's objects. Any that exist already are left as they are."""
-    for command in _DEV_OBJECTS:
-        with suppress(MQError):
-            list(commands.run(services, command, services.machine.owner))
-    if not services.manager.core.definition.text("DEADQ"):
-        services.manager.change({"DEADQ": _DEV_DEAD_LETTERS})
 
 
 def script_files(paths: Iterable[Path]) -> Iterator[Path]:
@@ -46,7 +28,7 @@ def script_files(paths: Iterable[Path]) -> Iterator[Path]:
 async def apply_script(services: Services, path: Path) -> None:
     """A command that fails is logged, and the rest still run."""
     log = services.manager.core.log
-    run = partial(commands.run, services, user=services.machine.owner)
+    run = partial(commands.run, services, user=ITSELF)
     read = failed = 0
     with path.open("rb") as file:
         lines = read_lines(file, limits.MQSC_COMMAND_LENGTH)

@@ -53,7 +53,9 @@ class Server:
         self._finished = asyncio.Event()
         self._deserted = asyncio.Event()
         self._child_ended = asyncio.Event()
-        self.services = Services(manager, TcpNetwork(self), ThisMachine(location, self._hand_over))
+        self.services = Services(
+            manager, TcpNetwork(self, location.folder), ThisMachine(location, self._hand_over)
+        )
 
     async def serve(
         self,
@@ -91,7 +93,8 @@ class Server:
         listening = socket.socket(socket.AF_UNIX)
         with socket_address(path) as address:
             listening.bind(address)
-        path.chmod(0o600)
+        # It is the folders that keep other users away, until the owner opens them.
+        path.chmod(0o666)
         listener = await self.loop.create_unix_server(
             lambda: LocalLink(self), sock=listening, backlog=_BACKLOG
         )
@@ -163,9 +166,13 @@ class Server:
 
     # Ending
 
-    def stop(self, ending: Ending, grace: float | None = None) -> None:
+    def stop(self, ending: Ending, grace: float | None = None, reconnect: bool = False) -> None:
         if self._finished.is_set():
             return
+        going = MQError(Reason.RECONNECTING, f"queue manager {self.manager.name} is ending for now")
+        for connection in list(self.manager.connections.values()):
+            if reconnect and connection.reconnects and connection.evict:
+                connection.evict(going)
         if ending is not self._ending:
             self._ending = ending
             self._record(_STATES[ending][0])
@@ -190,7 +197,7 @@ class Server:
     def _signalled(self, number: int, grace: float) -> None:
         """The first signal quiesces, and a second does not wait. A terminal may hang up twice."""
         impatient = self._ending and number != signal.SIGHUP
-        self.stop(Ending.IMMEDIATE if impatient else Ending.QUIESCE, grace)
+        self.stop(Ending.IMMEDIATE if impatient else Ending.QUIESCE, grace, reconnect=True)
 
     def _record(self, state: State) -> None:
         # On a full disk the queues must still drain, whatever dspmq then says.
@@ -207,7 +214,7 @@ class Server:
             self.wake()
 
     def _hand_over(self, action: Callable[[], None]) -> None:
-        """From the thread that saw a service's program end."""
+        """From another thread, which has checked a password or seen a program end."""
         with suppress(RuntimeError):
             self.loop.call_soon_threadsafe(self.guard, action)
             self.loop.call_soon_threadsafe(self._child_ended.set)

@@ -14,9 +14,11 @@ from qmgr.mqi.distinguished import NamePattern
 from qmgr.objects import profiles
 from qmgr.objects.addresses import AddressPattern
 from qmgr.objects.kinds import members
-from qmgr.objects.security import PRIVILEGED_USERS
+from qmgr.objects.security import CHLAUTH, PRIVILEGED_USERS
 
 _MAPPINGS = ("ADDRESSMAP", "QMGRMAP", "USERMAP", "SSLPEERMAP")
+
+_BLOCKED_ADDRESSES = CHLAUTH.record_name({"CHLAUTH": "*", "TYPE": "BLOCKADDR"})
 
 _address = lru_cache(maxsize=4096)(AddressPattern)
 _name = lru_cache(maxsize=4096)(NamePattern)
@@ -37,18 +39,22 @@ class Approach:
 
 @dataclass(slots=True)
 class Ruling:
-    """`warnings` are the rules that would have refused it but for WARN(YES)."""
+    """`warnings` are the rules that would have refused it but for WARN(YES).
+
+    If the `refusal` is by a list, `entry` is the member that matched.
+    """
 
     user: str
     mapping: Definition | None = None
     refusal: Definition | None = None
+    entry: str = ""
     warnings: list[Definition] = field(default_factory=list)
 
-    def refuses(self, rule: Definition) -> bool:
+    def refuses(self, rule: Definition, entry: str = "") -> bool:
         if rule.values["WARN"] == "YES":
             self.warnings.append(rule)
         else:
-            self.refusal = rule
+            self.refusal, self.entry = rule, entry
         return self.refusal is not None
 
 
@@ -56,13 +62,25 @@ class ChannelRules:
     def __init__(self, rules: Mapping[str, Definition]) -> None:
         self._rules = rules
 
+    def name_hosts(self) -> bool:
+        return any(
+            _address(rule.text("ADDRESS") or "*").is_host_name for rule in self._rules.values()
+        )
+
+    def judge_address(self, address: str) -> Ruling:
+        ruling = Ruling("")
+        if rule := self._rules.get(_BLOCKED_ADDRESSES):
+            listed = members(rule.values["ADDRLIST"])
+            if entry := next((each for each in listed if _address(each).matches(address)), ""):
+                ruling.refuses(rule, entry)
+        return ruling
+
     def judge(self, approach: Approach, user: str, privileged: Callable[[str], bool]) -> Ruling:
         """`user` is who the caller would be if no rule said otherwise."""
-        ruling = Ruling(user)
-        for rule in self._of_type(approach, "BLOCKADDR"):
-            blocked = map(_address, members(rule.values["ADDRLIST"]))
-            if any(each.matches(approach.address) for each in blocked) and ruling.refuses(rule):
-                return ruling
+        ruling = self.judge_address(approach.address)
+        ruling.user = user
+        if ruling.refusal:
+            return ruling
         fitting = (each for each in self._of_type(approach, *_MAPPINGS) if _fits(each, approach))
         for rule in sorted(fitting, key=_precedence, reverse=True):
             if rule.values["USERSRC"] != "NOACCESS":
@@ -71,18 +89,17 @@ class ChannelRules:
             if ruling.refuses(rule):
                 return ruling
         if approach.manager is None:
-            self.check_user(approach, ruling, privileged)
+            self._check_user(approach, ruling, privileged)
         return ruling
 
-    def check_user(
+    def _check_user(
         self, approach: Approach, ruling: Ruling, privileged: Callable[[str], bool]
     ) -> None:
         for rule in sorted(self._of_type(approach, "BLOCKUSER"), key=_precedence, reverse=True):
             blocked = members(rule.values["USERLIST"])
-            listed = ruling.user in blocked or (
-                PRIVILEGED_USERS in blocked and privileged(ruling.user)
-            )
-            if not listed or ruling.refuses(rule):
+            names = (ruling.user, *[PRIVILEGED_USERS] * privileged(ruling.user))
+            entry = next((each for each in names if each in blocked), "")
+            if not entry or ruling.refuses(rule, entry):
                 return
 
     def _of_type(self, approach: Approach, *types: str) -> Iterator[Definition]:
@@ -98,9 +115,11 @@ def _fits(rule: Definition, approach: Approach) -> bool:
         return False
     match rule.values["TYPE"]:
         case "SSLPEERMAP":
-            return _name(rule.text("SSLPEER")).matches(approach.subject) and _name(
-                rule.text("SSLCERTI")
-            ).matches(approach.issuer)
+            return (
+                bool(approach.subject)
+                and _name(rule.text("SSLPEER")).matches(approach.subject)
+                and _name(rule.text("SSLCERTI")).matches(approach.issuer)
+            )
         case "USERMAP":
             return approach.manager is None and rule.text("CLNTUSER") == approach.user
         case "QMGRMAP":

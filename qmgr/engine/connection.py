@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from qmgr.engine import getting, inquiry, putting, subscribing
 from qmgr.engine.handles import ObjectHandle, SubscriptionHandle
+from qmgr.engine.identity import ITSELF
 from qmgr.engine.modes import close_options, open_options, put_mode, sub_options
 from qmgr.engine.provenance import LOCAL, Provenance
 from qmgr.engine.receptions import Consumer, Sink, WaitingGet
@@ -15,7 +16,7 @@ from qmgr.engine.unit import Caller
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message, Receipt, ReceivedMessage
 from qmgr.mqi.names import trim
-from qmgr.mqi.options import CloseOption, OpenOption, SubOption
+from qmgr.mqi.options import CloseOption, OpenOption, PutOption, SubOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import (
     DEFAULT_PUB_LEVEL,
@@ -30,6 +31,8 @@ from qmgr.objects.kinds import Value
 if TYPE_CHECKING:
     from qmgr.engine.manager import QueueManager
 
+_PASSING = int(PutOption.PASS_IDENTITY_CONTEXT | PutOption.PASS_ALL_CONTEXT)
+
 
 class Connection:
     def __init__(self, manager: QueueManager, caller: Caller) -> None:
@@ -37,12 +40,21 @@ class Connection:
         self.handles: dict[int, ObjectHandle | SubscriptionHandle] = {}
         # Breaks the connection from our side. Whoever holds its socket sets this.
         self.evict: Callable[[MQError], None] | None = None
+        self.reconnects = False
         self._manager = manager
         self._core = manager.core
         self._next_handle = count(1).__next__
 
-    def open(self, target: ObjectDescriptor, options: int) -> int:
-        checked = open_options(options)
+    @property
+    def is_waiting(self) -> bool:
+        """For messages, in a get or through a consumer."""
+        return any(
+            isinstance(each, ObjectHandle) and each.receptions for each in self.handles.values()
+        )
+
+    def open(self, target: ObjectDescriptor, options: int, *, deferred: bool = False) -> int:
+        """A `deferred` open needs no access yet, and leaves that to `extend`."""
+        checked = open_options(options, deferred=deferred)
         self._check_opening(1, OpenOption.FAIL_IF_QUIESCING in checked)
         return self._keep(ObjectHandle(self._manager, self.caller, target, checked))
 
@@ -62,7 +74,11 @@ class Connection:
         options: int = 0,
         level: int = DEFAULT_PUB_LEVEL,
         provenance: Provenance = LOCAL,
+        context: int = 0,
     ) -> Receipt:
+        """`context` is the handle whose last message's context is to be passed on."""
+        if options & _PASSING:
+            message = putting.with_context(message, self.handles.get(context))
         return putting.put(self._manager, self.object(number), message, options, level, provenance)
 
     def put1(
@@ -72,15 +88,16 @@ class Connection:
         options: int = 0,
         level: int = DEFAULT_PUB_LEVEL,
         provenance: Provenance = LOCAL,
+        context: int = 0,
     ) -> Receipt:
         if target.kind == ObjectKind.QUEUE:
             self._manager.resolver.refuse_model(trim(target.name), trim(target.manager))
-        access = OpenOption.OUTPUT
-        if put_mode(options).sets_identity:
-            access |= OpenOption.SET_ALL_CONTEXT
+        access = OpenOption.OUTPUT | put_mode(options).context
+        if options & PutOption.ALTERNATE_USER_AUTHORITY:
+            access |= OpenOption.ALTERNATE_USER_AUTHORITY
         number = self.open(target, access)
         try:
-            return self.put(number, message, options, level, provenance)
+            return self.put(number, message, options, level, provenance, context)
         finally:
             self.close(number)
 
@@ -110,12 +127,12 @@ class Connection:
             1 + (SubOption.MANAGED in options), SubOption.FAIL_IF_QUIESCING in options
         )
         manager = self._manager
-        subscription, resumed = subscribing.subscribe(manager.subscriptions, self.caller, request)
+        subscription, resumed = subscribing.subscribe(manager, self.caller, request)
         queue_number = None
         if subscription.managed:
             target = ObjectDescriptor(name=subscription.definition.text("DEST"))
             access = OpenOption.INPUT_SHARED | OpenOption.BROWSE | OpenOption.INQUIRE
-            queue_number = self._keep(ObjectHandle(manager, self.caller, target, access))
+            queue_number = self._keep(ObjectHandle(manager, self.caller, target, access, ITSELF))
         number = self._keep(SubscriptionHandle(manager, self.caller, subscription))
         return number, queue_number, subscribing.describe(subscription, resumed)
 

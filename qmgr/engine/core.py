@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from qmgr.engine.agenda import Agenda
 from qmgr.engine.bodies import Bodies
+from qmgr.engine.complaints import Complaints
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import NEVER, Content
 from qmgr.engine.environment import Environment, Identifiers, local_moment
+from qmgr.engine.identity import Author
 from qmgr.engine.journal import Journal
 from qmgr.engine.shelf import Shelf
 from qmgr.mqi.errors import MQError, NotFound
@@ -21,6 +23,7 @@ from qmgr.objects.kinds import Value
 from qmgr.objects.topics import SUB
 
 if TYPE_CHECKING:
+    from qmgr.engine.authority import Authority
     from qmgr.engine.reporting import Reporter
     from qmgr.engine.triggers import Triggers
 
@@ -33,7 +36,8 @@ class Core:
     `watchers` are told of each such change in mid-call, so they may only make a note of it.
     """
 
-    # These put to queues and queues call on them, so they are added once there are queues.
+    # These need the queues, and queues call on them, so they are added once there are queues.
+    authority: Authority
     reporter: Reporter
     triggers: Triggers
 
@@ -52,6 +56,7 @@ class Core:
         self.definition = definition
         self.now = environment.now
         self.log = environment.log
+        self.complain = Complaints(environment.log, environment.now)
         self.ids = Identifiers(self.name, environment.seed)
         self.next_id = count(first_id).__next__
         self.journal = Journal()
@@ -69,14 +74,26 @@ class Core:
         self.max_uncommitted = self.definition.number("MAXUMSGS")
 
     def new_content(
-        self, message: Message, length: int, now: float, expires_at: float | None = None
+        self,
+        message: Message,
+        length: int,
+        now: float,
+        author: Author,
+        expires_at: float | None = None,
     ) -> Content:
         """Wrap a message whose descriptor is complete, unless there is no room for it."""
         md = message.descriptor
         if expires_at is None:
             expires_at = NEVER if md.expiry == UNLIMITED else now + md.expiry / 10
         content = Content(
-            self.next_id(), message, length, bool(md.persistence), now, expires_at, md.report
+            self.next_id(),
+            message,
+            length,
+            bool(md.persistence),
+            now,
+            expires_at,
+            md.report,
+            author,
         )
         self.bodies.check_room(content)
         return content

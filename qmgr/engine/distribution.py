@@ -57,6 +57,11 @@ class Distributor:
         try:
             path = self._postman.destination(*subscription.address)
             path.check_put()
+            if not subscription.managed:
+                # Its owner could put there when it was made, and must still be able to.
+                self._core.authority.require_on_queue(
+                    subscription.owner, ["PUT"], *subscription.address
+                )
         except MQError as error:
             return Target(subscription, error, None, None, subscription.stamp(None, retained))
         priority = subscription.priority(path.first)
@@ -83,7 +88,9 @@ class Distributor:
                 else:
                     copy = self._copy(publication, target, msg_id, correl_id)
                     staged.append(
-                        self._postman.stage(target.path, copy, content.expires_at, publication.hops)
+                        self._postman.stage(
+                            target.path, copy, content.author, content.expires_at, publication.hops
+                        )
                     )
                 served.append(subscription)
             except MQError as refusal:
@@ -129,7 +136,11 @@ class Distributor:
         if rules.values["USEDLQ"] == "YES":
             try:
                 letter = self._postman.dead_letter(
-                    copy, refusal.reason, subscription.address, expires_at
+                    copy,
+                    publication.content.author,
+                    refusal.reason,
+                    subscription.address,
+                    expires_at,
                 )
             except MQError as error:
                 trouble += f", and it cannot be dead-lettered ({error.explanation})"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Final
 
 from msgspec import Struct, msgpack
 
+from qmgr.engine.identity import Author
 from qmgr.mqi.message import Message
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ class Content(Struct, eq=False, gc=False):
 
     `durable` content belongs in the store, and `batch` is the one that must be synced before
     anybody may see it. `length` counts the body and the properties. `report` is the descriptor's.
+    What it causes later, such as a report, has the authority of its `author`: unlike the
+    UserIdentifier, that cannot be forged or cut short.
     """
 
     id: int
@@ -52,6 +55,7 @@ class Content(Struct, eq=False, gc=False):
     put_at: float
     expires_at: float
     report: int
+    author: Author
     references: int = 0
     batch: int = 0
     journalled: bool = False

@@ -16,7 +16,7 @@ class Environment:
     """`read_message` takes a content id, and raises 2101 if what is stored there is damaged.
 
     `seed` starts the identifiers, and must differ widely between runs of one queue manager.
-    `incarnation` tells its store from every other.
+    `incarnation` tells its store from every other. `owner` is the user that it runs as.
     """
 
     now: Callable[[], float]
@@ -24,6 +24,7 @@ class Environment:
     read_message: Callable[[int], Message]
     log: Callable[[str, str], None]
     incarnation: str
+    owner: str
     body_cache_bytes: int = limits.BODY_CACHE_BYTES
     pinned_bytes: int = limits.PINNED_BYTES
 

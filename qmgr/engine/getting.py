@@ -35,6 +35,10 @@ def get(core: Core, handle: ObjectHandle, request: GetRequest) -> ReceivedMessag
             handle.cursor = None
         return None
 
+    if entry.content.length > handle.caller.max_length and (
+        request.max_length is None or request.max_length > handle.caller.max_length
+    ):
+        raise handle.caller.too_long(entry.content.length)
     message = view(core, entry, mode)
     if request.max_length is not None and message.length > request.max_length:
         message.body = message.body[: request.max_length]
@@ -53,6 +57,8 @@ def get(core: Core, handle: ObjectHandle, request: GetRequest) -> ReceivedMessag
         handle.caller.unit.accept(entry, syncpoint)
         if handle.locked is entry:
             handle.locked = None
+    if handle.saves_context:
+        handle.context = None if mode.browse else message.descriptor
     return message
 
 

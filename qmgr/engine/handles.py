@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from qmgr.engine import access
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import Entry
+from qmgr.engine.identity import Identity
 from qmgr.engine.modes import INPUT, open_options
 from qmgr.engine.publishing import Publisher
 from qmgr.engine.queue import LocalQueue
@@ -14,6 +16,7 @@ from qmgr.engine.resolution import Path
 from qmgr.engine.subscription import Subscription
 from qmgr.engine.unit import Caller
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import Descriptor
 from qmgr.mqi.names import case_hint, quote, trim
 from qmgr.mqi.options import CloseOption, OpenOption
 from qmgr.mqi.reasons import Reason
@@ -31,13 +34,25 @@ _DELETING = CloseOption.DELETE | CloseOption.DELETE_PURGE
 class ObjectHandle:
     """`definition` is what was named. Puts follow `path` or `publisher`, and gets to `queue`.
 
-    A handle with a `fault` is good only for closing.
+    It has the authority of `user`, which is checked as each access is gained. `context` is that of
+    the last message got. A handle with a `fault` is good only for closing.
     """
 
     def __init__(
-        self, manager: QueueManager, caller: Caller, target: ObjectDescriptor, options: OpenOption
+        self,
+        manager: QueueManager,
+        caller: Caller,
+        target: ObjectDescriptor,
+        options: OpenOption,
+        user: Identity | None = None,
     ) -> None:
         self.caller = caller
+        self.user = user or caller.identity
+        if OpenOption.ALTERNATE_USER_AUTHORITY in options:
+            self.user = access.alternate(manager.authority, self.user, target.alternate_user)
+        self.author = self.user.author
+        self.saves_context = False
+        self.context: Descriptor | None = None
         self.options = OpenOption(0)
         self.inputs = self.browses = self.outputs = False
         self.exclusive = False
@@ -54,7 +69,8 @@ class ObjectHandle:
         self._manager = manager
         self._created_queue = False
 
-        self.kind = self._resolve(target)
+        self._target = target
+        self.kind = self._resolve(target, options)
         self._gain(options)
         for definition in self._definitions():
             definition.handles[self] = None
@@ -98,21 +114,35 @@ class ObjectHandle:
             _refuse(
                 options, _READING, f"{self}, whose target is a topic; get from a subscriber's queue"
             )
-        combined = open_options(self.options | options)
+        combined = open_options(self.options | options, deferred=True)
+        if self.author and not self._created_queue:
+            access.check_open(self._manager, self.user, self._target, options)
+        elif self.author:
+            access.check_context(self._manager.authority, self.user, options)
+        if (
+            self.author
+            and self.topic
+            and self.kind is ObjectKind.QUEUE
+            and options & OpenOption.OUTPUT
+        ):
+            self._manager.authority.require_on_topic(
+                self.user, ["PUB"], self.topic, self.topic.split("/")
+            )
         if self.queue and options & INPUT and not self.inputs:
             self.exclusive = _claim_input(self.queue.definition, options)
         self.options = combined
         self.inputs = bool(combined & INPUT)
         self.browses = OpenOption.BROWSE in combined
         self.outputs = OpenOption.OUTPUT in combined
+        self.saves_context = OpenOption.SAVE_ALL_CONTEXT in combined
         if self.topic and self.outputs and not self.publisher:
             self.publisher = Publisher(self._manager, self.caller, self.topic)
 
-    def _resolve(self, target: ObjectDescriptor) -> ObjectKind:
+    def _resolve(self, target: ObjectDescriptor, options: OpenOption) -> ObjectKind:
         manager, name = self._manager, trim(target.name)
         match target.kind:
             case ObjectKind.QUEUE:
-                self._resolve_queue(name, trim(target.manager), trim(target.dynamic_name))
+                self._resolve_queue(name, trim(target.manager), options)
             case ObjectKind.TOPIC:
                 if trim(target.manager) not in ("", manager.name):
                     raise MQError(
@@ -131,7 +161,7 @@ class ObjectHandle:
                 raise MQError(Reason.OBJECT_TYPE_ERROR, f"objects of type {other} cannot be opened")
         return ObjectKind(target.kind)
 
-    def _resolve_queue(self, name: str, manager_name: str, dynamic_name: str) -> None:
+    def _resolve_queue(self, name: str, manager_name: str, options: OpenOption) -> None:
         manager = self._manager
         found = manager.resolver.resolve(name, manager_name)
         if isinstance(found, Path):
@@ -141,7 +171,10 @@ class ObjectHandle:
             named = manager.queues.definitions.get(name)
             self.definition = named if self.queue or named in found.steps else None
         elif found.type is QMODEL:
-            self.queue = manager.queues.create_dynamic(found, dynamic_name)
+            if self.author:
+                access.check_creation(manager, self.user, self._target, options)
+            pattern = trim(self._target.dynamic_name)
+            self.queue = manager.queues.create_dynamic(found, pattern, self.user.name)
             self.path = Path((), self.queue)
             self.definition, self._created_queue = self.queue.definition, True
         else:
@@ -205,6 +238,7 @@ class ObjectHandle:
         ):
             cause = f"{options.name} is not valid for this handle on {self}"
             raise MQError(Reason.OPTION_NOT_VALID_FOR_TYPE, cause)
+        self._manager.authority.require(self.author, ["DLT"], "QUEUE", queue.name)
         self._manager.queues.check_committed(queue.definition)
         if queue.depth and options is not CloseOption.DELETE_PURGE:
             cause = f"{self} has CURDEPTH({queue.depth}); use DELETE_PURGE to discard"

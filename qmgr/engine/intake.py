@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
+from typing import NamedTuple
 
 from qmgr.engine.connection import Connection
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import Entry
+from qmgr.engine.identity import Author
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.receptions import Consumer
 from qmgr.engine.unit import UnitOfWork
@@ -39,10 +41,18 @@ def is_ordinary(queue: Definition) -> bool:
     )
 
 
-class Intake:
-    """`handle` is given the connection, the message, and how often it has asked for a retry.
+class Offer(NamedTuple):
+    """A message to act on, with the authority of its `author`. `retries` have been asked for."""
 
-    Its puts under syncpoint, and whatever it defines, reach the store in one batch with the get.
+    connection: Connection
+    message: ReceivedMessage
+    author: Author
+    retries: int
+
+
+class Intake:
+    """The puts of `handle` under syncpoint, and what it defines, are stored together with the get.
+
     If the queue cannot be read, `trouble` says why, and reading starts once that is mended.
     """
 
@@ -51,7 +61,7 @@ class Intake:
         manager: QueueManager,
         service: str,
         queue_name: str,
-        handle: Callable[[Connection, ReceivedMessage, int], Verdict],
+        handle: Callable[[Offer], Verdict],
         call_later: Callable[[float, Callable[[], None]], object],
     ) -> None:
         self.trouble = ""
@@ -135,7 +145,7 @@ class Intake:
         assert self._reading
         connection, consumer = self._reading
         retries = self._retried[1] if self._retried[0] is delivery else 0
-        verdict = self._handle(connection, message, retries)
+        verdict = self._handle(Offer(connection, message, delivery.content.author, retries))
         if verdict is Verdict.DONE:
             consumer.accept(delivery, syncpoint=True)
             connection.commit()

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import Content, Entry
+from qmgr.engine.identity import Author
 from qmgr.objects.kinds import Value
 
 DefinitionKey: TypeAlias = tuple[str, str]
@@ -33,6 +34,7 @@ class SavedEntry(NamedTuple):
     put_at: float
     expires_at: float
     report: int
+    author: Author
 
 
 class Saved(NamedTuple):

@@ -13,6 +13,7 @@ from qmgr.engine.definition import Definition
 from qmgr.engine.distribution import Distributor
 from qmgr.engine.entries import NEVER, READY, Content, Entry
 from qmgr.engine.environment import Environment, local_moment
+from qmgr.engine.identity import ITSELF, Identity
 from qmgr.engine.journal import Saved, SavedEntry
 from qmgr.engine.postman import Postman
 from qmgr.engine.queue import LocalQueue
@@ -28,7 +29,7 @@ from qmgr.engine.unit import Caller, UnitOfWork
 from qmgr.mqi.names import fit
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.defaults import default_objects
-from qmgr.objects.kinds import Value, integer
+from qmgr.objects.kinds import LARGEST, Value, integer
 from qmgr.objects.manager import CAPABILITIES, QMGR
 from qmgr.objects.programs import PROCESS
 from qmgr.objects.queues import QLOCAL
@@ -49,13 +50,15 @@ class QueueManager:
         self.core = core = Core(definition, environment, highest_id + 1, records)
         self.queues = Queues(core)
         self.catalogues = {each: Catalogue(core, each) for each in (*CATALOGUED, CHLAUTH, AUTHREC)}
-        self.authority = Authority(core, self.catalogues[AUTHREC].definitions)
         self.channel_rules = ChannelRules(self.catalogues[CHLAUTH].definitions)
         self.resolver = Resolver(definition, self.queues)
         self.postman = postman = Postman(core, self.resolver)
         core.reporter = Reporter(core, postman)
         core.triggers = Triggers(core, self.queues, self.catalogues[PROCESS].definitions, postman)
         self.topics = Topics(core)
+        self.authority = core.authority = Authority(
+            core, self.catalogues[AUTHREC].definitions, self.queues, self.resolver, self.topics.tree
+        )
         self.retained = Retained(core, self.topics.tree)
         self.distributor = Distributor(core, postman)
         self.replay = Replay(core, self.topics, self.retained, self.distributor)
@@ -98,6 +101,7 @@ class QueueManager:
         queues[RETAINED_KEY] = self.retained
         abandoned: list[LocalQueue] = []
         contents: dict[int, Content] = {}
+        authors: dict[Identity, Identity] = {}
         shared = lru_cache(maxsize=1024)(bytes)
         for saved in entries:
             queue = queues.get(saved.queue_key)
@@ -115,6 +119,7 @@ class QueueManager:
                     saved.put_at,
                     NEVER if saved.expires_at == NEVER else saved.expires_at,
                     saved.report,
+                    saved.author and authors.setdefault(saved.author, saved.author),
                     journalled=True,
                 )
             # Most entries have no CorrelId or their subscription's, so they can share the bytes.
@@ -148,19 +153,40 @@ class QueueManager:
         self.core.revise(self.core.definition, values)
         self.core.configure()
 
-    def connect(self, user: str, application: str, pid: int) -> Connection:
+    def connect(
+        self,
+        user: Identity,
+        application: str,
+        pid: int,
+        channel: Definition | None = None,
+        address: str = "",
+    ) -> Connection:
+        """Connect a program, once it has been established who it is."""
         core = self.core
+        self.authority.require(user, ["CONNECT"], "QMGR")
         return self._admit(
             Caller(
-                core.ids.connection(), fit(user, 12), fit(application, 28), pid, UnitOfWork(core)
+                core.ids.connection(),
+                user,
+                fit(user.name, 12),
+                fit(application, 28),
+                pid,
+                UnitOfWork(core),
+                channel=channel.name if channel else "",
+                address=address,
+                max_length=(channel and channel.number("MAXMSGL")) or LARGEST,
             )
         )
 
-    def connect_service(self, service: str, channel: str = "", address: str = "") -> Connection:
+    def connect_service(
+        self, service: str, channel: str = "", address: str = "", user: Identity = ITSELF
+    ) -> Connection:
         """Connect a part of the queue manager itself, such as the broker or a channel."""
         core, unit = self.core, UnitOfWork(self.core, bounded=False)
         return self._admit(
-            Caller(core.ids.connection(), "", self.name[:28], 0, unit, service, channel, address)
+            Caller(
+                core.ids.connection(), user, "", self.name[:28], 0, unit, service, channel, address
+            )
         )
 
     def _admit(self, caller: Caller) -> Connection:

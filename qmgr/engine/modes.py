@@ -14,6 +14,13 @@ _Options = TypeVar("_Options", bound=IntFlag)
 
 INPUT = OpenOption.INPUT_AS_Q_DEF | OpenOption.INPUT_SHARED | OpenOption.INPUT_EXCLUSIVE
 _ACCESS = INPUT | OpenOption.BROWSE | OpenOption.OUTPUT | OpenOption.INQUIRE | OpenOption.SET
+# A put and an open use the same bits for these.
+CONTEXT = (
+    OpenOption.PASS_IDENTITY_CONTEXT
+    | OpenOption.PASS_ALL_CONTEXT
+    | OpenOption.SET_IDENTITY_CONTEXT
+    | OpenOption.SET_ALL_CONTEXT
+)
 _BROWSE = GetOption.BROWSE_FIRST | GetOption.BROWSE_NEXT | GetOption.BROWSE_MSG_UNDER_CURSOR
 _GET_SYNCPOINT = GetOption.SYNCPOINT | GetOption.SYNCPOINT_IF_PERSISTENT
 
@@ -24,6 +31,7 @@ class PutMode(Struct, frozen=True):
     new_msg_id: bool
     new_correl_id: bool
     no_context: bool
+    context: OpenOption
     sets_identity: bool
     sets_origin: bool
     retain: bool
@@ -48,17 +56,17 @@ class GetMode(Struct, frozen=True):
 
 
 @lru_cache(maxsize=256)
-def open_options(bits: int) -> OpenOption:
+def open_options(bits: int, *, deferred: bool = False) -> OpenOption:
     o = OpenOption
     options = _known(o, bits)
-    _refuse(options, o.SAVE_ALL_CONTEXT | o.PASS_IDENTITY_CONTEXT | o.PASS_ALL_CONTEXT)
-    _refuse(options, o.ALTERNATE_USER_AUTHORITY | o.CO_OP)
-    if not options & _ACCESS:
+    _refuse(options, o.CO_OP)
+    if not options & _ACCESS and not deferred:
         raise MQError(Reason.OPTIONS_ERROR, f"an open needs at least one of {_names(_ACCESS)}")
     _at_most_one(options, INPUT)
     _at_most_one(options, o.BIND_ON_OPEN | o.BIND_NOT_FIXED | o.BIND_ON_GROUP)
     _at_most_one(options, o.READ_AHEAD | o.NO_READ_AHEAD)
-    _needs(options, o.SET_IDENTITY_CONTEXT | o.SET_ALL_CONTEXT, o.OUTPUT)
+    _needs(options, CONTEXT, o.OUTPUT)
+    _needs(options, o.SAVE_ALL_CONTEXT, INPUT)
     return options
 
 
@@ -72,21 +80,19 @@ def close_options(bits: int) -> CloseOption:
 def put_mode(bits: int) -> PutMode:
     o = PutOption
     options = _known(o, bits)
-    _refuse(options, o.PASS_IDENTITY_CONTEXT | o.PASS_ALL_CONTEXT)
-    _refuse(options, o.ALTERNATE_USER_AUTHORITY | o.LOGICAL_ORDER)
+    _refuse(options, o.LOGICAL_ORDER)
     _at_most_one(options, o.SYNCPOINT | o.NO_SYNCPOINT)
     _at_most_one(options, o.SYNC_RESPONSE | o.ASYNC_RESPONSE)
-    _at_most_one(
-        options, o.DEFAULT_CONTEXT | o.NO_CONTEXT | o.SET_IDENTITY_CONTEXT | o.SET_ALL_CONTEXT
-    )
+    _at_most_one(options, o.DEFAULT_CONTEXT | o.NO_CONTEXT | o(CONTEXT))
     return PutMode(
         syncpoint=o.SYNCPOINT in options,
         fail_if_quiescing=o.FAIL_IF_QUIESCING in options,
         new_msg_id=o.NEW_MSG_ID in options,
         new_correl_id=o.NEW_CORREL_ID in options,
         no_context=o.NO_CONTEXT in options,
-        sets_identity=bool(options & (o.SET_IDENTITY_CONTEXT | o.SET_ALL_CONTEXT)),
-        sets_origin=o.SET_ALL_CONTEXT in options,
+        context=OpenOption(bits & CONTEXT),
+        sets_identity=bool(bits & CONTEXT),
+        sets_origin=bool(options & (o.SET_ALL_CONTEXT | o.PASS_ALL_CONTEXT)),
         local_only=o.SCOPE_QMGR in options,
         retain=o.RETAIN in options,
         suppress_reply_to=o.SUPPRESS_REPLYTO in options,
@@ -125,7 +131,7 @@ def get_mode(bits: int) -> GetMode:
 def sub_options(bits: int) -> SubOption:
     o = SubOption
     options = _known(o, bits)
-    _refuse(options, o.GROUP_SUB | o.ALTERNATE_USER_AUTHORITY)
+    _refuse(options, o.GROUP_SUB)
     if not options & (o.CREATE | o.RESUME | o.ALTER):
         raise MQError(Reason.OPTIONS_ERROR, "MQSUB needs at least one of CREATE, RESUME, ALTER")
     _at_most_one(options, o.WILDCARD_CHAR | o.WILDCARD_TOPIC)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from qmgr.engine.core import Core
 from qmgr.engine.entries import Entry
 from qmgr.engine.environment import put_moment
+from qmgr.engine.identity import Author
 from qmgr.engine.resolution import Path, Resolver
 from qmgr.mqi import ccsid, limits, properties, transmission
 from qmgr.mqi.dead_letter import FORMAT_DEAD_LETTER, DeadLetterHeader
@@ -45,7 +46,12 @@ class Postman:
         return path
 
     def stage(
-        self, path: Path, message: Message, expires_at: float | None = None, hops: int = 0
+        self,
+        path: Path,
+        message: Message,
+        author: Author,
+        expires_at: float | None = None,
+        hops: int = 0,
     ) -> Entry:
         """Place a message whose descriptor is complete, in content of its own."""
         core = self._core
@@ -56,7 +62,7 @@ class Postman:
                 raise MQError(Reason.UNKNOWN_REMOTE_Q_MGR, cause)
             message = transmission.wrap(message, path.remote, core.ids.message(), hops)
         md, length = message.descriptor, len(message.body) + properties.measure(message.properties)
-        content = core.new_content(message, length, core.now(), expires_at)
+        content = core.new_content(message, length, core.now(), author, expires_at)
         return path.queue.stage(content, max(md.priority, 0), md.msg_id, md.correl_id)
 
     def signed(self, message: Message) -> Message:
@@ -78,6 +84,7 @@ class Postman:
     def dead_letter(
         self,
         message: Message,
+        author: Author,
         reason: Reason,
         intended: Address,
         expires_at: float | None = None,
@@ -110,4 +117,4 @@ class Postman:
         if path.queue.definition.text("USAGE") == "XMITQ":
             cause = f"the DEADQ is {path.first}, not a local queue with USAGE(NORMAL)"
             raise MQError(Reason.Q_TYPE_ERROR, cause)
-        return self.stage(path, letter, expires_at)
+        return self.stage(path, letter, author, expires_at)

@@ -2,18 +2,22 @@
 
 from msgspec import Struct
 
+from qmgr.engine.identity import Author
+
 
 class Provenance(Struct, frozen=True):
     """`hops` counts the channels that it has crossed, and `via` names the brokers, in order.
 
     A `replay` is a retained publication that a neighbour has sent for a new subscription.
     `unheard_by` is the identity of a queued publisher that does not want its own publications.
+    `author` is the user for whom the broker puts it.
     """
 
     hops: int = 0
     via: tuple[str, ...] = ()
     replay: bool = False
     unheard_by: str = ""
+    author: Author = None
 
 
 LOCAL = Provenance()

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from qmgr.engine.core import Core
 from qmgr.engine.environment import put_moment
 from qmgr.engine.handles import ObjectHandle
-from qmgr.engine.modes import PutMode, put_mode
+from qmgr.engine.modes import CONTEXT, PutMode, put_mode
 from qmgr.engine.provenance import Provenance
 from qmgr.engine.queue import inhibited
 from qmgr.mqi import limits, properties
@@ -39,6 +39,23 @@ if TYPE_CHECKING:
 _REQUEST = MessageType.REQUEST.value
 _AS_DEFAULT = Persistence.AS_QUEUE_DEFAULT.value
 _UNIX = ApplicationType.UNIX.value
+_CONTEXT_FIELDS = (
+    *("user_id", "accounting_token", "appl_identity_data"),
+    *("put_appl_type", "put_appl_name", "put_date", "put_time", "appl_origin_data"),
+)
+# For each way of giving context, the open options that allow it, and the reason if none was given.
+_CONTEXT_OPENS = {
+    OpenOption.PASS_IDENTITY_CONTEXT: (CONTEXT, Reason.NOT_OPEN_FOR_PASS_IDENT),
+    OpenOption.PASS_ALL_CONTEXT: (
+        OpenOption.PASS_ALL_CONTEXT | OpenOption.SET_ALL_CONTEXT,
+        Reason.NOT_OPEN_FOR_PASS_ALL,
+    ),
+    OpenOption.SET_IDENTITY_CONTEXT: (
+        OpenOption.SET_IDENTITY_CONTEXT | OpenOption.SET_ALL_CONTEXT,
+        Reason.NOT_OPEN_FOR_SET_IDENT,
+    ),
+    OpenOption.SET_ALL_CONTEXT: (OpenOption.SET_ALL_CONTEXT, Reason.NOT_OPEN_FOR_SET_ALL),
+}
 
 
 def put(
@@ -59,7 +76,11 @@ def put(
     if not md.reply_to_qmgr:
         _address_replies(manager, md)
     message = Message(message.body, md, message.properties)
-    content = core.new_content(message, length, now)
+    author = provenance.author or handle.author
+    if author and md.report & NEEDS_REPLY_TO and not handle.queue:
+        # Another queue manager may write the report, and it will come back as its channel's.
+        core.authority.require_on_queue(author, ["PUT"], trim(md.reply_to_q), md.reply_to_qmgr)
+    content = core.new_content(message, length, now, author)
 
     warning = Reason.PRIORITY_EXCEEDS_MAXIMUM if md.priority > limits.MAX_PRIORITY else None
     if handle.queue:
@@ -70,7 +91,9 @@ def put(
             warning = Reason.NO_SUBS_MATCHED
     else:
         assert handle.path
-        staged = [manager.postman.stage(handle.path, message, content.expires_at, provenance.hops)]
+        staged = [
+            manager.postman.stage(handle.path, message, author, content.expires_at, provenance.hops)
+        ]
     if md.report:
         staged += [report for entry in staged for report in core.reporter.on(entry, Feedback.COA)]
     handle.caller.unit.add_puts(staged, mode.syncpoint)
@@ -99,15 +122,22 @@ def _check_call(core: Core, handle: ObjectHandle, mode: PutMode, level: int) -> 
         raise MQError(Reason.OPTIONS_ERROR, f"RETAIN is for topics, and {handle} is a queue")
     if not 0 <= level <= 9:
         raise MQError(Reason.PMO_ERROR, f"the publication level is {level}, not 0 to 9")
-    if mode.sets_identity and OpenOption.SET_ALL_CONTEXT not in handle.options:
-        if mode.sets_origin:
-            raise MQError(
-                Reason.NOT_OPEN_FOR_SET_ALL, f"{handle} was not opened with SET_ALL_CONTEXT"
-            )
-        if OpenOption.SET_IDENTITY_CONTEXT not in handle.options:
-            raise MQError(
-                Reason.NOT_OPEN_FOR_SET_IDENT, f"{handle} was not opened with SET_IDENTITY_CONTEXT"
-            )
+    if mode.sets_identity:
+        enough, reason = _CONTEXT_OPENS[mode.context]
+        if not handle.options & enough:
+            raise MQError(reason, f"{handle} was not opened with {mode.context.name}")
+
+
+def with_context(message: Message, source: object) -> Message:
+    """Give a message the context of the last one that was got through another handle."""
+    if not isinstance(source, ObjectHandle) or not source.saves_context:
+        cause = "context can be passed only from a queue that is open with SAVE_ALL_CONTEXT"
+        raise MQError(Reason.CONTEXT_HANDLE_ERROR, cause)
+    if source.context is None:
+        cause = f"the last call on {source} was not a get that took a message"
+        raise MQError(Reason.CONTEXT_NOT_AVAILABLE, cause)
+    passed = {field: getattr(source.context, field) for field in _CONTEXT_FIELDS}
+    return Message(message.body, replace(message.descriptor, **passed), message.properties)
 
 
 def _check_descriptor(md: Descriptor, mode: PutMode) -> None:
@@ -143,6 +173,8 @@ def _measure(core: Core, handle: ObjectHandle, message: Message) -> int:
                 f"properties of {size} bytes exceed {core.name}'s MAXPROPL({core.max_properties})",
             )
         length += size
+    if length > handle.caller.max_length:
+        raise handle.caller.too_long(length)
     if length > core.max_length:
         if handle.queue:
             handle.queue.check_length(length)

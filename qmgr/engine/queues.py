@@ -156,7 +156,7 @@ class Queues:
 
     # Dynamic queues
 
-    def create_dynamic(self, model: Definition, pattern: str) -> LocalQueue:
+    def create_dynamic(self, model: Definition, pattern: str, creator: str) -> LocalQueue:
         prefix, star, rest = pattern.partition("*")
         name = prefix + self._core.ids.suffix() if star else prefix
         if rest or not is_name(name):
@@ -167,7 +167,9 @@ class Queues:
             )
         if name in self.definitions:
             raise MQError(Reason.OBJECT_ALREADY_EXISTS, f"{self.definitions[name]} already exists")
-        return self._from_model(model, name, model.text("DEFTYPE"), {})
+        return self._from_model(
+            model, name, model.text("DEFTYPE"), {"creator": creator} if creator else {}
+        )
 
     def create_managed(self, model_name: str, durable: bool) -> LocalQueue:
         model = self.definitions.get(model_name)

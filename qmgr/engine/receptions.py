@@ -164,6 +164,8 @@ class Consumer(Reception):
         if self._queue.has_expired(delivery):
             self._queue.expire(delivery)
             return False
+        if self._handle.saves_context:
+            self._handle.context = view(self._core, delivery, self._mode).descriptor
         (unit or self._unit).accept(delivery, syncpoint)
         return True
 
@@ -190,6 +192,8 @@ class Consumer(Reception):
             if not self._sink.has_room():
                 return False
             if entry := self._queue.select(request.msg_id, request.correl_id):
+                if entry.content.length > self._handle.caller.max_length:
+                    raise self._handle.caller.too_long(entry.content.length)
                 message = view(self._core, entry, self._mode)
                 self._queue.lock(entry)
                 self._unsettled[entry] = None

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from qmgr.engine.core import Core
 from qmgr.engine.entries import Entry
+from qmgr.engine.identity import Author
 from qmgr.engine.postman import Postman
 from qmgr.engine.rendering import personalise, time_left
 from qmgr.engine.retained import RETAINED_KEY
@@ -49,13 +50,13 @@ class Reporter:
             return []
         if message.descriptor.format == FORMAT_DEAD_LETTER and event is not Feedback.EXPIRATION:
             return []
-        return self._report(message, _OPTIONS[event], event)
+        return self._report(message, entry.content.author, _OPTIONS[event], event)
 
-    def on_failure(self, message: Message, reason: int) -> list[Entry]:
+    def on_failure(self, message: Message, author: Author, reason: int) -> list[Entry]:
         wanted = message.descriptor.report & Report.EXCEPTION
-        return self._report(message, Report.EXCEPTION, reason) if wanted else []
+        return self._report(message, author, Report.EXCEPTION, reason) if wanted else []
 
-    def _report(self, message: Message, option: int, feedback: int) -> list[Entry]:
+    def _report(self, message: Message, author: Author, option: int, feedback: int) -> list[Entry]:
         md = message.descriptor
         # Each option is followed by a bit for "with data", and then by one for "all of it".
         if md.report & (option << 2):
@@ -67,24 +68,28 @@ class Reporter:
         descriptor = answering(md, MessageType.REPORT, feedback)
         descriptor.format, descriptor.encoding, descriptor.ccsid = md.format, md.encoding, md.ccsid
         descriptor.original_length = len(message.body)
-        return self.answer(Message(data, descriptor), md.reply_to_q, md.reply_to_qmgr)
+        return self.answer(Message(data, descriptor), author, md.reply_to_q, md.reply_to_qmgr)
 
-    def answer(self, message: Message, queue: str, manager: str) -> list[Entry]:
-        """Stage an answer for a reply-to queue, or else dead-letter it, or else log it."""
+    def answer(self, message: Message, author: Author, queue: str, manager: str) -> list[Entry]:
+        """Stage an answer for a reply-to queue, or else dead-letter it, or else log it.
+
+        `author` put the message that is being answered, and must be able to put to that queue.
+        """
         postman, address = self._postman, Address(trim(queue), trim(manager))
         message = postman.signed(message)
         try:
+            self._core.authority.require_on_queue(author, ["PUT"], *address)
             path = postman.destination(*address)
             if path.queue.temporary:
                 # Better that it arrives, than that it is refused for being as durable as its cause.
                 fleeting = replace(message.descriptor, persistence=0)
-                return [postman.stage(path, replace(message, descriptor=fleeting))]
-            return [postman.stage(path, message)]
+                return [postman.stage(path, replace(message, descriptor=fleeting), author)]
+            return [postman.stage(path, message, author)]
         except MQError as refusal:
             try:
                 if message.descriptor.report & Report.DISCARD_MSG:
                     return []
-                return [postman.dead_letter(message, refusal.reason, address)]
+                return [postman.dead_letter(message, author, refusal.reason, address)]
             except MQError as error:
                 self._core.log(
                     "AMQ9599E",

@@ -1,17 +1,26 @@
 """MQSUB: turns a subscription descriptor into a subscription that is new, resumed or altered."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qmgr.engine import access
+from qmgr.engine.identity import Identity
 from qmgr.engine.modes import sub_options
 from qmgr.engine.subscription import Subscription
-from qmgr.engine.subscriptions import Subscriptions, check_free, check_unchanged
+from qmgr.engine.subscriptions import check_free, check_unchanged
 from qmgr.engine.unit import Caller
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.names import trim
+from qmgr.mqi.names import fit, trim
 from qmgr.mqi.options import SubOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import SubscriptionDescriptor, SubscriptionInfo
 from qmgr.mqi.selectors import is_blank
 from qmgr.objects.kinds import Value
 from qmgr.objects.topics import SUB
+
+if TYPE_CHECKING:
+    from qmgr.engine.manager import QueueManager
 
 _BAD_VALUE = {
     "SUB": Reason.SUB_NAME_ERROR,
@@ -25,11 +34,14 @@ _BAD_VALUE = {
 
 
 def subscribe(
-    subscriptions: Subscriptions, caller: Caller, request: SubscriptionDescriptor
+    manager: QueueManager, caller: Caller, request: SubscriptionDescriptor
 ) -> tuple[Subscription, bool]:
     """Return the subscription, and whether it existed already."""
     options = sub_options(request.options)
-    values = _values(request, options, caller)
+    subscriptions, authority, user = manager.subscriptions, manager.authority, caller.identity
+    if SubOption.ALTERNATE_USER_AUTHORITY in options:
+        user = access.alternate(authority, user, request.alternate_user)
+    values = _values(request, options, user)
     needs_name = SubOption.DURABLE in options or SubOption.CREATE not in options
     if request.name == SUB.template or (needs_name and not request.name):
         raise MQError(
@@ -38,14 +50,16 @@ def subscribe(
     subscriptions.remove_expired()
 
     if SubOption.CREATE in options and request.name not in subscriptions.definitions:
-        _check_destination(subscriptions, values)
+        topic, pattern = subscriptions.pattern_of(values)
+        authority.require_on_topic(user, ["SUB"], topic, pattern.prefix)
+        _check_destination(manager, user, options, values)
         fresh_only = SubOption.NEW_PUBLICATIONS_ONLY in options
         definition = subscriptions.create(
             SUB,
             request.name,
             values,
             send_retained=not fresh_only,
-            notes={"fresh_only": fresh_only},
+            notes={"fresh_only": fresh_only, "owner": user.note()},
         )
         return subscriptions.of(definition), False
 
@@ -53,9 +67,16 @@ def subscribe(
     subscription = subscriptions.of(definition)
     if not options & (SubOption.RESUME | SubOption.ALTER):
         raise MQError(Reason.SUB_ALREADY_EXISTS, f"{subscription} exists; add RESUME or ALTER")
+    prefix = subscription.pattern.prefix
+    resuming = SubOption.ALTER not in options and not authority.lacking_on_topic(
+        user, ["RESUME"], prefix
+    )
+    authority.require_on_topic(user, [] if resuming else ["SUB"], subscription.topic, prefix)
     check_free(subscription)
     owner = definition.text("SUBUSER")
-    if definition.text("VARUSER") == "FIXED" and owner != values["SUBUSER"]:
+    # SUBUSER holds only the start of a long name.
+    other = subscription.owner and subscription.owner.name != user.name and not user.privileged
+    if definition.text("VARUSER") == "FIXED" and (owner != values["SUBUSER"] or other):
         raise MQError(
             Reason.IDENTITY_MISMATCH, f"{subscription} has VARUSER(FIXED) and SUBUSER({owner})"
         )
@@ -70,11 +91,11 @@ def subscribe(
             )
             raise MQError(Reason.ALTER_SUB_ERROR, cause)
     if SubOption.ALTER in options:
-        _check_destination(subscriptions, values)
+        _check_destination(manager, user, options, values)
         del values["SUBTYPE"]
         if not request.topic and not request.topic_object:
             del values["TOPICSTR"], values["TOPICOBJ"]
-        subscriptions.change(definition, values, force=False)
+        subscriptions.change(definition, values, force=False, notes={"owner": user.note()})
     return subscription, True
 
 
@@ -95,15 +116,19 @@ def describe(subscription: Subscription, resumed: bool) -> SubscriptionInfo:
     )
 
 
-def _check_destination(subscriptions: Subscriptions, values: dict[str, Value]) -> None:
+def _check_destination(
+    manager: QueueManager, user: Identity, options: SubOption, values: dict[str, Value]
+) -> None:
     if (values["DESTCLAS"] == "MANAGED") == bool(values["DEST"]):
         raise MQError(Reason.HOBJ_ERROR, "give either a destination queue or MANAGED, and not both")
     if values["DEST"]:
-        subscriptions.check_destination({**values, "DESTQMGR": ""})
+        words = ["PUT", *["SETID"] * (SubOption.SET_IDENTITY_CONTEXT in options)]
+        manager.authority.require_on_queue(user, words, str(values["DEST"]), "")
+        manager.subscriptions.check_destination({**values, "DESTQMGR": ""})
 
 
 def _values(
-    request: SubscriptionDescriptor, options: SubOption, caller: Caller
+    request: SubscriptionDescriptor, options: SubOption, user: Identity
 ) -> dict[str, Value]:
     def either(option: SubOption, given: str, otherwise: str) -> str:
         return given if option in options else otherwise
@@ -111,7 +136,7 @@ def _values(
     values: dict[str, Value] = {
         "SUB": request.name,
         "SUBTYPE": "API",
-        "SUBUSER": caller.user,
+        "SUBUSER": fit(user.name, 12),
         "TOPICSTR": request.topic,
         "TOPICOBJ": trim(request.topic_object),
         "DEST": trim(request.destination),

@@ -2,6 +2,7 @@
 
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import NEVER, Stamp
+from qmgr.engine.identity import noted
 from qmgr.engine.registration import Registration
 from qmgr.engine.unit import Caller
 from qmgr.engine.wildcards import Pattern
@@ -17,6 +18,7 @@ _HEADERS = {"COMPAT": 1, "RFH2": 2}
 class Subscription:
     """`holder` has it open. `blocked` lists the topics that WILDCARD(BLOCK) keeps from it.
 
+    Its copies are put with the authority of its `owner`.
     A proxy stands for a `neighbour`'s subscribers. `header` is its copies' version of MQRFH.
     """
 
@@ -49,6 +51,7 @@ class Subscription:
         definition = self.definition
         note = definition.notes.get("registration")
         self.registration = Registration.from_note(str(note)) if note else None
+        self.owner = noted(definition.notes.get("owner", ()))
         self.address = Address(definition.text("DEST"), definition.text("DESTQMGR"))
         self.header = _HEADERS.get(definition.text("PSPROP"), 0)
         self.on_request = definition.text("REQONLY") == "YES"

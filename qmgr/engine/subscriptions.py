@@ -11,6 +11,7 @@ from qmgr.engine.queues import Queues
 from qmgr.engine.replay import Replay
 from qmgr.engine.subscription import Subscription
 from qmgr.engine.topics import Topics
+from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
@@ -134,6 +135,12 @@ class Subscriptions:
         else:
             return
         raise MQError(Reason.INVALID_DESTINATION, cause)
+
+    def pattern_of(self, values: Mapping[str, Value]) -> tuple[str, Pattern]:
+        """What a subscription with these values would be to."""
+        topic, stem = self._topic(values), str(values["TOPICOBJ"])
+        literal = len(self._topics.find(stem).text("TOPICSTR")) if stem else 0
+        return topic, Pattern(topic, characters=values["WSCHEMA"] == "CHAR", literal=literal)
 
     def _topic(self, values: Mapping[str, Value]) -> str:
         if not values["TOPICOBJ"] and not values["TOPICSTR"] and values["SUBTYPE"] == "ADMIN":

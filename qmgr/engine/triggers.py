@@ -78,7 +78,7 @@ class Triggers:
         self._firing = True
         try:
             message = self._postman.signed(_trigger_message(definition, process, monitored))
-            commit([self._postman.stage(self._postman.destination(monitored.name), message)])
+            commit([self._postman.stage(self._postman.destination(monitored.name), message, None)])
         except MQError as error:
             self._core.log("AMQ7466E", f"{definition} could not be triggered: {error}")
             return False

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+from mqsc.layout import printable
 from qmgr.engine.core import Core
 from qmgr.engine.entries import Entry
+from qmgr.engine.identity import Identity
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import Feedback
 from qmgr.objects.kinds import LARGEST
@@ -106,9 +109,13 @@ def withdraw(staged: list[Entry]) -> None:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Caller:
-    """Who is behind a connection. A `service` is part of the queue manager, and this says which."""
+    """Who is behind a connection. A `service` is part of the queue manager, and this says which.
+
+    `user` is the name as it fits in a descriptor. `max_length` is its channel's MAXMSGL.
+    """
 
     id: bytes
+    identity: Identity
     user: str
     application: str
     pid: int
@@ -116,6 +123,16 @@ class Caller:
     service: str = ""
     channel: str = ""
     address: str = ""
+    max_length: int = LARGEST
 
     def __str__(self) -> str:
-        return self.service or f"{self.application} (process {self.pid})"
+        where = f"at {self.address}" if self.address else f"process {self.pid}"
+        return self.service or f"{printable(self.application)} ({where})"
+
+    def too_long(self, length: int) -> MQError:
+        channel = f"CHANNEL({quote(self.channel)})"
+        return MQError(
+            Reason.DATA_LENGTH_ERROR,
+            f"the message has {length} bytes and {channel} has MAXMSGL({self.max_length});"
+            f" raise it with ALTER {channel} CHLTYPE(SVRCONN) MAXMSGL(n), and connect again",
+        )

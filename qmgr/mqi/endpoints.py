@@ -1,6 +1,7 @@
 """Reads the addresses in CONNAME and LOCLADDR."""
 
 import re
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import TypeAlias
 
 from qmgr.mqi.errors import BadParameter
@@ -13,6 +14,12 @@ DEFAULT_PORT = 1414
 
 _ENDPOINT = re.compile(r"\s*([A-Za-z0-9._:%-]*)\s*(?:\(\s*([0-9]{1,5})\s*\))?\s*")
 _HIGHEST_PORT = 65_535
+
+
+def parse_address(text: str) -> IPv4Address | IPv6Address:
+    """An IPv4 caller on an IPv6 socket is given its IPv4 address. Raises `ValueError`."""
+    address = ip_address(text.partition("%")[0])
+    return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address
 
 
 def partners(conname: str, *, own: bool = False) -> list[Endpoint]:

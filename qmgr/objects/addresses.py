@@ -3,18 +3,12 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from ipaddress import IPv4Address, IPv6Address, ip_address
 
+from qmgr.mqi.endpoints import parse_address
 from qmgr.mqi.names import quote
 
 _HOST = re.compile(r"[\w*.%-]+", re.ASCII)
 _NUMERIC = re.compile(r"[0-9*.-]+")
-
-
-def parse_address(text: str) -> IPv4Address | IPv6Address:
-    """An IPv4 caller on an IPv6 socket is given its IPv4 address. Raises `ValueError`."""
-    address = ip_address(text.partition("%")[0])
-    return (isinstance(address, IPv6Address) and address.ipv4_mapped) or address
 
 
 class AddressPattern:

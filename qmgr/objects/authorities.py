@@ -34,6 +34,7 @@ BUNDLES = {"ALL": 0x2FE3FFF, "ALLADM": 0xFE0000, "ALLMQI": 0x3FFF, "NONE": 0}
 AUTHORITY = Choice(**BUNDLES, **AUTHORITIES)
 
 _CONTEXT = "PASSALL PASSID SETALL SETID"
+_IMPLIED = {"SETALL": ("SETID", "PASSALL", "PASSID"), "SETID": ("PASSID",), "PASSALL": ("PASSID",)}
 _KINDS = {
     "AUTHINFO": (7, "INQ"),
     "CHANNEL": (6, "CTRL CTRLX"),
@@ -60,6 +61,11 @@ def expand(words: Iterable[str], kind: str) -> frozenset[str]:
     for word in words:
         mask |= AUTHORITY.words[word]
     return frozenset(each for each in APPLICABLE[kind] if AUTHORITIES[each] & mask)
+
+
+def with_implied(held: frozenset[str]) -> frozenset[str]:
+    """A greater authority over context includes the lesser ones."""
+    return held.union(*(lesser for word, lesser in _IMPLIED.items() if word in held))
 
 
 def in_order(held: frozenset[str]) -> tuple[str, ...]:

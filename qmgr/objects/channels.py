@@ -1,6 +1,8 @@
 """The attribute table of channels, and which attributes each type of channel has."""
 
 from qmgr.mqi import limits
+from qmgr.mqi.ciphers import cipher_spec
+from qmgr.mqi.reasons import Reason
 from qmgr.objects.attributes import (
     ALTERED,
     Attribute,
@@ -22,6 +24,7 @@ from qmgr.objects.kinds import (
     TOPIC_NAME,
     YES_NO,
     Choice,
+    Formed,
     Integer,
     ObjectName,
     Secret,
@@ -40,6 +43,7 @@ _PROPERTIES = Choice(COMPAT=0, NONE=1, ALL=2)
 _COMPRESSION = Choice(NONE=0, RLE=1, ZLIBFAST=2, ZLIBHIGH=4, LZ4FAST=16, LZ4HIGH=32, ANY=0xFFFFFFF)
 _RECONNECTION = Choice(NO=0, YES=1, QMGR=2, DISABLED=3)
 _PROTOCOLS = Several(Choice(MQTTV311=4, MQTTV3=1, HTTP=2), 3)
+_CIPHER = Formed(64, "the name of a CipherSpec", cipher_spec, Reason.SSL_CIPHER_SPEC_ERROR)
 _MOST_EXITS = 32
 
 
@@ -95,8 +99,8 @@ _CHANNEL = (
     Attribute("LOCLADDR", 3520, Text(48), "", "Address to call from, as host or host(port)."),
     Attribute("LONGRTY", 1507, COUNT, COUNT.high, "Retries once SHORTRTY is spent."),
     Attribute("LONGTMR", 1506, COUNT, 1200, "Seconds between those."),
-    stored("MAXINST", 1618, COUNT, COUNT.high, "Most connections at once."),
-    stored("MAXINSTC", 1619, COUNT, COUNT.high, "Most connections at once from one address."),
+    Attribute("MAXINST", 1618, COUNT, COUNT.high, "Most clients at once."),
+    Attribute("MAXINSTC", 1619, COUNT, COUNT.high, "Most clients at once from one address."),
     Attribute(
         "MAXMSGL",
         1510,
@@ -111,7 +115,7 @@ _CHANNEL = (
         3527,
         Text(64),
         "",
-        "If it is not blank, mqm or the owner, any channel but a sender refuses to run.",
+        "User that the channel acts as, unless a rule or a password gives another.",
     ),
     stored("MODENAME", 3503, Text(8), "", "LU 6.2 mode."),
     stored("MONCHL", 122, MONITOR_LEVEL, "QMGR", "Channel monitoring."),
@@ -131,7 +135,13 @@ _CHANNEL = (
     stored("PORT", 1522, Integer(1, 65_535), 5672, "Port for AMQP or MQTT clients."),
     stored("PROPCTL", 190, _PROPERTIES, "COMPAT", "Properties always travel, whatever this says."),
     stored("PROTOCOL", 1643, _PROTOCOLS, ("MQTTV311", "MQTTV3", "HTTP"), "MQTT protocols."),
-    Attribute("PUTAUT", 1508, Choice(DEF=1, CTX=2), "DEF", "With CTX, the channel refuses to run."),
+    Attribute(
+        "PUTAUT",
+        1508,
+        Choice(DEF=1, CTX=2),
+        "DEF",
+        "CTX also checks each put against the message's UserIdentifier.",
+    ),
     stored("QMNAME", 2015, Text(48), "", "Queue manager that a client asks for."),
     *_exit("RCV", 3511, 3516),
     read_only(
@@ -143,16 +153,14 @@ _CHANNEL = (
     stored("SHARECNV", 1615, COUNT, 10, "Conversations that may share one socket."),
     Attribute("SHORTRTY", 1505, COUNT, 10, "Retries of a failed connection, at first."),
     Attribute("SHORTTMR", 1504, COUNT, 60, "Seconds between those."),
-    stored(
+    Attribute(
         "SSLCAUTH",
         1568,
         Choice(REQUIRED=0, OPTIONAL=1, NEVER=2),
         "REQUIRED",
-        "TLS client authentication.",
+        "Whether a caller must show a certificate.",
     ),
-    Attribute(
-        "SSLCIPH", 3544, Text(64), "", "TLS cipher. If it is set, the channel refuses to run."
-    ),
+    Attribute("SSLCIPH", 3544, _CIPHER, "", "TLS versions and cipher; blank for no TLS."),
     stored("SSLKEYP", 3565, Secret(1024), "", "Password of SSLKEYR."),
     stored("SSLKEYR", 2049, Text(256), "", "Key repository for MQTT clients."),
     Attribute(
@@ -160,7 +168,7 @@ _CHANNEL = (
         3545,
         DISTINGUISHED_NAME,
         "",
-        "TLS peer. If it is set, the channel refuses to run.",
+        "What the subject of the partner's certificate must match.",
     ),
     stored("STATCHL", 129, MONITOR_LEVEL, "QMGR", "Channel statistics."),
     stored("TMPMODEL", 3572, MODEL_NAME, "SYSTEM.DEFAULT.MODEL.QUEUE", "AMQP's temporary queues."),

@@ -83,12 +83,12 @@ QMGR = ObjectType(
         read_only("CMDLEVEL", 31, COUNT, COMMAND_LEVEL, "Level of MQSC that is followed."),
         read_only("COMMANDQ", 2003, NAME, COMMAND_QUEUE, "Name of the command queue."),
         stored("CONFIGEV", 51, SWITCH, "DISABLED", "Configuration events."),
-        stored(
+        Attribute(
             "CONNAUTH",
             2125,
             ObjectName(of="AUTHINFO"),
             "SYSTEM.DEFAULT.AUTHINFO.IDPWOS",
-            "Password checking.",
+            "AUTHINFO that says who needs a password.",
         ),
         *CREATED,
         CUSTOM,
@@ -139,17 +139,31 @@ QMGR = ObjectType(
         stored("REMOTEEV", 50, SWITCH, "DISABLED", "Remote error events."),
         stored("REPOS", 2035, NAME, "", "Cluster for which this is a full repository."),
         stored("REPOSNL", 2036, NAMELIST_NAME, "", "Namelist of clusters, as for REPOS."),
-        stored("REVDNS", 254, Choice(ENABLED=0, DISABLED=1), "ENABLED", "Reverse DNS look-ups."),
+        Attribute(
+            "REVDNS",
+            254,
+            Choice(ENABLED=0, DISABLED=1),
+            "ENABLED",
+            "Whether rules may match host names.",
+        ),
         stored("ROUTEREC", 137, _RECORDING, "MSG", "Where trace-route replies go."),
         Attribute("SCHINIT", 119, _CONTROL, "QMGR", "MANUAL waits for START CHINIT."),
         stored("SCMDSERV", 120, _CONTROL, "QMGR", "Who starts the command server."),
         read_only("SPLCAP", 251, SWITCH, "DISABLED", "Whether protection policies are present."),
-        stored("SSLCRLNL", 2050, NAMELIST_NAME, "", "Namelist of certificate revocation sources."),
+        Attribute(
+            "SSLCRLNL",
+            2050,
+            NAMELIST_NAME,
+            "",
+            "Revocation cannot be checked, so if it is set, TLS channels refuse to run.",
+        ),
         stored("SSLCRYP", 2051, Secret(256), "", "Cryptographic hardware, with its password."),
         stored("SSLEV", 75, SWITCH, "DISABLED", "TLS events."),
-        stored("SSLFIPS", 92, YES_NO, "NO", "Whether only FIPS algorithms are used."),
-        stored("KEYRPWD", 2055, Secret(1024), "", "Password of the key repository."),
-        stored("SSLKEYR", 2049, Text(256), "", "Key repository."),
+        Attribute("SSLFIPS", 92, YES_NO, "NO", "With YES, TLS channels refuse to run."),
+        Attribute("KEYRPWD", 2055, Secret(1024), "", "Password of the private key."),
+        Attribute(
+            "SSLKEYR", 2049, Text(256), "", "Folder, or stem, of the PEM files; blank for ssl/key."
+        ),
         stored("SSLRKEYC", 76, COUNT, 0, "Bytes between TLS key resets."),
         stored("STATACLS", 130, MONITOR_LEVEL, "QMGR", "Statistics of cluster senders."),
         stored("STATCHL", 129, _MONITOR, "OFF", "Channel statistics."),
@@ -157,7 +171,9 @@ QMGR = ObjectType(
         stored("STATMQI", 127, _ON_OFF, "OFF", "MQI statistics."),
         stored("STATQ", 128, _COLLECT, "OFF", "Queue statistics."),
         stored("STRSTPEV", 52, SWITCH, "ENABLED", "Start and stop events."),
-        stored("SUITEB", 247, _SUITE_B, ("NONE",), "Suite B strength."),
+        Attribute(
+            "SUITEB", 247, _SUITE_B, ("NONE",), "Unless it is NONE, TLS channels refuse to run."
+        ),
         read_only("SYNCPT", 30, FLAG, True, "Units of work are supported."),
         stored(
             "TREELIFE", 183, Integer(0, 604_000), 1800, "Seconds that an unused topic is listed."

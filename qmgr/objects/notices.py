@@ -180,6 +180,8 @@ _FAILURES = {
     Reason.FUNCTION_NOT_SUPPORTED: _REFUSED,
     Reason.LOG_TYPE_ERROR: _REFUSED,
     Reason.CONFIGURATION_ERROR: _REFUSED,
+    Reason.SSL_CIPHER_SPEC_ERROR: ("AMQ8242E", "SSLCIPH definition wrong."),
+    Reason.KEY_REPOSITORY_ERROR: ("AMQ9660E", "The key repository cannot be used."),
     Reason.NOT_AUTHORIZED: ("AMQ8135E", "Not authorized."),
     Reason.OBJECT_DAMAGED: ("AMQ8149S", "MQ object damaged."),
     Reason.Q_MGR_QUIESCING: ("AMQ8156E", "MQ queue manager quiescing."),

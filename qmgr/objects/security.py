@@ -48,14 +48,16 @@ _AUTHINFO = (
         "IDPWOS",
         "What it checks: passwords, or the revocation of certificates.",
     ),
-    stored("ADOPTCTX", 260, YES_NO, "YES", "Whether a program acts as the user it logged in as."),
+    Attribute(
+        "ADOPTCTX", 260, YES_NO, "YES", "Whether a program acts as the user it logged in as."
+    ),
     Attribute("DESCR", 2046, Text(64), "", "Description."),
     stored("CONNAME", 2053, Text(264), "", "Address of the LDAP server."),
-    stored("CHCKCLNT", 258, _CHECKS, "REQDADM", "Which clients must give a password."),
-    stored("CHCKLOCL", 257, _CHECKS, "OPTIONAL", "Which local programs must give a password."),
+    Attribute("CHCKCLNT", 258, _CHECKS, "REQDADM", "Which clients must give a password."),
+    Attribute("CHCKLOCL", 257, _CHECKS, "OPTIONAL", "Which local programs must give a password."),
     stored("CLASSGRP", 2133, _LDAP_FIELD, "", "LDAP class of groups."),
     stored("CLASSUSR", 2128, _LDAP_FIELD, "", "LDAP class of users."),
-    stored("FAILDLAY", 259, Integer(0, 60), 1, "Seconds before a wrong password is answered."),
+    Attribute("FAILDLAY", 259, Integer(0, 60), 1, "Seconds before a wrong password is answered."),
     stored("FINDGRP", 2135, _LDAP_FIELD, "", "LDAP attribute that gives membership."),
     stored("BASEDNG", 2132, _LDAP_NAME, "", "Where groups are in the LDAP tree."),
     stored("BASEDNU", 2126, _LDAP_NAME, "", "Where users are in the LDAP tree."),
@@ -134,7 +136,7 @@ _CHLAUTH = (
     Attribute(
         "USERSRC", 1638, Choice(MAP=0, NOACCESS=1, CHANNEL=2), "MAP", "What becomes of the caller."
     ),
-    stored(
+    Attribute(
         "CHCKCLNT",
         258,
         Choice(ASQMGR=4, REQDADM=2, REQUIRED=3),

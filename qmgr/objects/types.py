@@ -26,3 +26,8 @@ def type_of(subject: str, values: Mapping[str, Value]) -> ObjectType:
     if values.get("CHLTYPE") == "CLNTCONN" or values.get("CHLTABLE") == "CLNTTBL":
         return CLNTCONN
     return OBJECT_TYPES[str(values["TYPE"]) if subject == "QUEUE" else subject]
+
+
+def kind_of(object_type: ObjectType) -> str:
+    """Its OBJTYPE in authority records."""
+    return "QUEUE" if object_type in QUEUE_TYPES else object_type.keyword

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping
 
 from qmgr.mqi import endpoints
+from qmgr.mqi.endpoints import parse_address
 from qmgr.mqi.errors import BadParameter, MQError
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects import authorities
-from qmgr.objects.addresses import parse_address
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command, Verb

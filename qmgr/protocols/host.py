@@ -2,14 +2,18 @@
 
 from typing import Protocol
 
+from qmgr.engine.identity import Identity
 from qmgr.wire.frames import Ending
 from qmgr.wire.transport import Conduit
 
 
 class Host(Conduit, Protocol):
-    """One client's connection, and the daemon behind it."""
+    """One client's connection, and the daemon behind it.
 
-    user: str
+    `local` and `pid` are what the kernel says of a program on the Unix socket.
+    """
+
+    local: Identity | None
     pid: int
 
-    def stop_manager(self, ending: Ending, grace: float | None) -> None: ...
+    def stop_manager(self, ending: Ending, grace: float | None, reconnect: bool) -> None: ...

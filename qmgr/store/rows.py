@@ -63,6 +63,7 @@ def entry_rows(entries: Iterable[Entry]) -> list[tuple[int, int, bytearray]]:
                     content.put_at,
                     content.expires_at,
                     content.report,
+                    content.author,
                 )
             )
         )

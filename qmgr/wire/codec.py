@@ -38,6 +38,10 @@ class FrameReader(Generic[_F]):
         self._decode = frames.decode
         self._buffer = bytearray()
 
+    @property
+    def waiting(self) -> int:
+        return len(self._buffer)
+
     def feed(self, data: bytes) -> None:
         self._buffer += data
 

@@ -233,6 +233,9 @@ class HandOver(Call, tag=26):
     parent: Annotated[str, Meta(pattern=NAME_PATTERN)]
 
 
+# What a privileged local user may send in place of Connect.
+Errand: TypeAlias = Stop | Listen | SetUser | ListUsers
+
 Request: TypeAlias = (
     Connect
     | Stop

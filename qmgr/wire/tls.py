@@ -36,7 +36,7 @@ class Keys(NamedTuple):
 
     @classmethod
     def at(cls, repository: Path) -> "Keys":
-        """A folder is laid out as a Kubernetes secret is. Anything else is the stem of two files."""
+        """A folder is laid out as a Kubernetes secret is. Or else it is the stem of two files."""
         if repository.is_dir():
             return cls(repository / "tls.crt", repository / "tls.key", repository / "ca.crt")
         stem = re.sub(r"\.(kdb|p12|pem)\Z", "", str(repository))

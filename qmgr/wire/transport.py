@@ -21,9 +21,19 @@ class Cancellable(Protocol):
 
 
 class Conduit(Protocol):
-    """One connection. `address` is the peer's IP address, or blank on a Unix socket."""
+    """One connection. `address` is the peer's IP address, or blank on a Unix socket.
+
+    `host_names` are its names, if a rule needs them.
+    """
 
     address: str
+    host_names: tuple[str, ...]
+    protection: Protection | None
+    bytes_sent: int
+    bytes_received: int
+
+    def admitted(self) -> None:
+        """The peer has been let in, and is no longer one of the strangers that may be dropped."""
 
     def send(self, data: bytes) -> None:
         """Send, in order, once the batch that the journal now depends on is synced."""
@@ -63,8 +73,15 @@ class Network(Protocol):
         source: Endpoint | None,
         opener: Opener,
         failed: Callable[[str], None],
+        cipher: str,
     ) -> Cancellable:
-        """Try each endpoint in turn. One of the callbacks is called later, unless cancelled."""
+        """Try each endpoint in turn, with TLS if there is a `cipher`.
 
-    def listen(self, endpoint: Endpoint, backlog: int, opener: Opener) -> Cancellable:
+        One of the callbacks is called later, unless cancelled.
+        """
+
+    def listen(self, endpoint: Endpoint, backlog: int) -> Cancellable:
         """Accept connections until cancelled, or raise `OSError`. A blank host means every one."""
+
+    def refresh_keys(self) -> None:
+        """Read the TLS files again, or raise `OSError` and keep what was read before."""

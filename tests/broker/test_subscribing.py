@@ -3,6 +3,7 @@
 import pytest
 
 from qmgr import Descriptor, Message, OpenOption, PutOption
+from qmgr.engine.identity import Identity
 from qmgr.mqi.requests import ObjectDescriptor
 from tests.broker.client import CONTROL, ID, REQUEST, pairs_of, reason_of
 
@@ -49,7 +50,9 @@ def test_a_registration_belongs_to_its_user(v1, verb, option, reason):
     v1.do("Publish Topic t PubOpt RetainPub")
     v1.do(f"RegSub Topic t QName Q RegOpt {option}")
     command = v1.message(f"{verb} Topic t QName Q", msg_type=REQUEST, reply_to_q="REPLY")
-    v1.node.manager.connect("other", "test", 2).put1(ObjectDescriptor(name=CONTROL), command)
+    v1.node.manager.connect(Identity("other", privileged=True), "test", 2).put1(
+        ObjectDescriptor(name=CONTROL), command
+    )
     v1.run()
 
     assert [reason_of(each) for each in v1.node.take_all("REPLY")] == [reason]

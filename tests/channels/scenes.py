@@ -61,7 +61,7 @@ def stream(*said):
 class Caller:
     """A scripted partner, joined straight to a simulated queue manager's channels."""
 
-    address = "127.0.0.1"
+    address, host_names, protection = "127.0.0.1", (), None
 
     def __init__(self, node, data=b""):
         self.node, self.ended = node, False
@@ -72,6 +72,9 @@ class Caller:
 
     def has_room(self):
         return True
+
+    def admitted(self):
+        pass
 
     def hang_up(self):
         self.ended = True

@@ -16,10 +16,13 @@ from qmgr.admin.mqsc import run_mqsc
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending
 from qmgr.engine.environment import Environment
+from qmgr.engine.identity import Identity
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi import limits
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
 from qmgr.store.sqlite import SqliteStore
+
+TESTER = Identity("tester", privileged=True)
 
 
 class Timer:
@@ -33,8 +36,6 @@ class Timer:
 class Machine:
     """It has no programs, so no script can start one."""
 
-    owner = "tester"
-
     def status(self):
         return {}
 
@@ -47,6 +48,11 @@ class Machine:
 
 class Pipe:
     """One end of a connection."""
+
+    host_names, protection = (), None
+
+    def admitted(self):
+        pass
 
     def __init__(self, node, address):
         self.node, self.address = node, address
@@ -106,6 +112,7 @@ class Node:
             seed=next(self.network.serials) << 40,
             read_message=self.store.read_message,
             log=lambda message_id, text: self.log.append(f"{message_id}: {text}"),
+            owner="tester",
             incarnation=self.store.incarnation,
             **self._budgets,
         )
@@ -124,17 +131,19 @@ class Node:
         heapq.heappush(self.timers, (self.network.now + seconds, next(self.network.serials), timer))
         return timer
 
-    def listen(self, endpoint, backlog, opener):
+    def listen(self, endpoint, backlog):
         ports, port = self.ports, endpoint[1]
         if port in ports:
             raise OSError("Address already in use")
-        ports[port] = opener
+        ports[port] = self.services.channels.answer
         listening = Timer(None)
         listening.cancel = lambda: ports.pop(port)
         return listening
 
-    def dial(self, endpoints, source, opener, failed):
+    def dial(self, endpoints, source, opener, failed, cipher):
         def connect():
+            if cipher:
+                return failed("there are no keys")
             for host, port in endpoints:
                 other = self.network.nodes.get(host)
                 if other and port in other.ports and not self.network.is_cut(self, other):
@@ -143,19 +152,22 @@ class Node:
                     for pipe, opens in ((theirs, other.ports[port]), (ours, opener)):
                         pipe.node.pipes.append(pipe)
                         pipe.speaker = opens(pipe)
-                    return
-            failed("nothing listens there")
+                    return None
+            return failed("nothing listens there")
 
         return self.call_later(0, connect)
+
+    def refresh_keys(self):
+        pass
 
     # What tests call
 
     def connect(self):
-        return self.manager.connect("tester", "simulation", 1)
+        return self.manager.connect(TESTER, "simulation", 1)
 
-    def command(self, text):
+    def command(self, text, user=TESTER):
         responses = []
-        for step in run_mqsc(text, partial(commands.run, self.services, user="tester")):
+        for step in run_mqsc(text, partial(commands.run, self.services, user=user)):
             if isinstance(step, Pending):
                 self.network.run()
             elif step:

@@ -9,6 +9,7 @@ from qmgr.admin.rehearsal import Rehearsal
 from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending, Steps
 from qmgr.broker import migration
+from qmgr.engine.identity import Identity
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.responses import Change
@@ -21,7 +22,7 @@ _STEPS_IN_A_FRAME = 50
 
 
 class Administration:
-    def __init__(self, services: Services, host: Host, user: str) -> None:
+    def __init__(self, services: Services, host: Host, user: Identity) -> None:
         self._services = services
         self._host = host
         self._user = user
@@ -75,6 +76,7 @@ class Administration:
         self, frame: frames.Pack | frames.Adopt | frames.Relinquish | frames.HandOver
     ) -> frames.Reply:
         broker, manager = self._services.broker, self._services.manager
+        manager.authority.require_privilege(self._user, "migrate a broker")
         reply: frames.Reply = frames.Done(frame.call)
         match frame:
             case frames.Pack():

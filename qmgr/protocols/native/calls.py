@@ -9,6 +9,7 @@ from qmgr.engine.agenda import SliceSpent
 from qmgr.engine.connection import Connection
 from qmgr.engine.getting import nothing_found
 from qmgr.engine.modes import get_mode
+from qmgr.engine.provenance import LOCAL
 from qmgr.engine.receptions import WaitingGet
 from qmgr.engine.rendering import time_left
 from qmgr.mqi import limits
@@ -44,7 +45,7 @@ class Calls:
         self._pipelines: dict[int, _Pipeline] = {}
         self._feeds: dict[int, Feed] = {}
         self._waiting = 0
-        self._administration = Administration(services, host, connection.caller.user)
+        self._administration = Administration(services, host, connection.caller.identity)
 
     def handle(self, frame: frames.Request) -> None:
         try:
@@ -64,8 +65,11 @@ class Calls:
         self._feeds.clear()
         self._connection.end()
 
-    def _unexpected(self, frame: frames.Connect | frames.Stop | frames.Listen) -> None:
+    def _unexpected(self, frame: frames.Connect | frames.Errand) -> None:
         raise PeerError(f"{type(frame).__name__} came after Connect")
+
+    def _beat(self, frame: frames.Beat) -> Reply | None:
+        return None if frame.call == NO_REPLY else frames.Done(frame.call)
 
     def _disconnect(self, frame: frames.Disconnect) -> None:
         try:
@@ -83,7 +87,7 @@ class Calls:
     # Handles
 
     def _open(self, frame: frames.Open) -> Reply:
-        number = self._connection.open(frame.target, frame.options)
+        number = self._connection.open(frame.target, frame.options, deferred=frame.deferred)
         handle = self._connection.object(number)
         return frames.Opened(frame.call, number, handle.name, handle.topic)
 
@@ -118,12 +122,13 @@ class Calls:
         put = self._connection.put
         if frame.call != NO_REPLY:
             return frames.PutDone(
-                frame.call, put(frame.handle, frame.message, frame.options, frame.level)
+                frame.call,
+                put(frame.handle, frame.message, frame.options, frame.level, LOCAL, frame.context),
             )
         pipeline = self._pipelines.get(frame.handle) or self._start_pipeline(frame.handle)
         if pipeline.error is None:
             try:
-                put(frame.handle, frame.message, frame.options, frame.level)
+                put(frame.handle, frame.message, frame.options, frame.level, LOCAL, frame.context)
                 pipeline.accepted += 1
             except MQError as error:
                 pipeline.error = error.with_traceback(None)
@@ -144,7 +149,9 @@ class Calls:
         return frames.Flushed(frame.call, pipeline.accepted, refusal)
 
     def _put1(self, frame: frames.Put1) -> Reply:
-        receipt = self._connection.put1(frame.target, frame.message, frame.options, frame.level)
+        receipt = self._connection.put1(
+            frame.target, frame.message, frame.options, frame.level, LOCAL, frame.context
+        )
         return frames.PutDone(frame.call, receipt)
 
     # Getting
@@ -264,6 +271,9 @@ class Calls:
         frames.BackOut: _back_out,
         frames.Mqsc: _mqsc,
         frames.Listen: _unexpected,
+        frames.SetUser: _unexpected,
+        frames.ListUsers: _unexpected,
+        frames.Beat: _beat,
         frames.Pack: _migrate,
         frames.Adopt: _migrate,
         frames.Relinquish: _migrate,

@@ -1,12 +1,14 @@
 """One client's byte stream, from the preamble to the end.
 
-new ─preamble─▶ greeted ─Connect─▶ connected ─Disconnect, or any breach─▶ ended
-                   └──────Stop, or a refused Connect──────────────────────▶
+new ─preamble─▶ greeted ─Connect─▶ admitting ─▶ connected ─Disconnect, or any breach─▶ ended
+                   └──────an errand──────┴──a refusal──────────────────────────────────▶
 """
 
 from contextlib import suppress
 
+from qmgr.admin.logins import Arrival, Welcome
 from qmgr.admin.services import Services
+from qmgr.channels.clients import Client
 from qmgr.channels.listeners import Listener
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
@@ -15,6 +17,7 @@ from qmgr.protocols.host import Host
 from qmgr.protocols.native.calls import Calls
 from qmgr.wire import codec, frames
 from qmgr.wire.codec import FrameReader, PeerError
+from qmgr.wire.transport import Cancellable
 
 _REQUESTS = codec.decoder(frames.Request)
 
@@ -28,7 +31,9 @@ class Session:
         self._reader: FrameReader[frames.Request] = FrameReader(_REQUESTS, limits.FIRST_FRAME_BYTES)
         self._greeted = False
         self._ended = False
+        self._admitting: Cancellable | None = None
         self._calls: Calls | None = None
+        self._client: Client | None = None
         self._deadline = host.call_later(limits.FIRST_FRAME_SECONDS, self._too_slow)
 
     def receive(self, data: bytes) -> None:
@@ -52,8 +57,12 @@ class Session:
             return
         self._ended = True
         self._deadline.cancel()
+        if self._admitting:
+            self._admitting.cancel()
         if self._listener and self._listener in self._services.listeners.running.values():
             self._services.listeners.stop(self._listener.definition.name)
+        if self._client:
+            self._client.leave()
         if calls := self._calls:
             # A program that died has still received the messages that it said it was taking.
             self._reader.feed(unread)
@@ -66,27 +75,38 @@ class Session:
     def dismiss(self, error: MQError) -> None:
         """Tell the client why, and hang up."""
         if not self._ended:
-            self._host.send(codec.encode(frames.Failed(frames.NO_REPLY, frames.Refusal.of(error))))
+            self._send(frames.Failed(frames.NO_REPLY, frames.Refusal.of(error)))
             self._host.hang_up()
+
+    def _send(self, frame: frames.Reply) -> None:
+        self._host.send(codec.encode(frame))
 
     def _step(self) -> bool:
         if not self._greeted:
             return self._greet()
+        if self._admitting:
+            if self._reader.waiting > limits.FIRST_FRAME_BYTES:
+                raise PeerError("it did not wait to be admitted")
+            return False
         frame = self._reader.next_frame()
         if frame is None:
             return False
         if self._calls:
+            if self._client and not isinstance(frame, frames.Beat):
+                self._client.calls += 1
             self._calls.handle(frame)
         elif self._listener:
             raise PeerError(f"{type(frame).__name__} came after Listen")
-        elif isinstance(frame, frames.Listen):
-            self._listen(frame)
         elif isinstance(frame, frames.Connect):
             self._connect(frame)
-        elif isinstance(frame, frames.Stop):
-            self._host.send(codec.encode(frames.Done(frame.call)))
-            self._host.hang_up()
-            self._host.stop_manager(frame.ending, frame.grace)
+        elif isinstance(frame, frames.Errand) and self._host.local:
+            try:
+                self._manager.authority.require_privilege(
+                    self._host.local, "control the queue manager"
+                )
+                self._run_errand(frame)
+            except MQError as error:
+                self.dismiss(error)
         else:
             raise PeerError(f"{type(frame).__name__} came before Connect")
         return True
@@ -104,35 +124,79 @@ class Session:
         return True
 
     def _connect(self, frame: frames.Connect) -> None:
-        manager, host = self._manager, self._host
-        if manager.core.quiescing:
-            self.dismiss(manager.core.quiescing_error())
-        else:
-            self._deadline.cancel()
-            self._reader.max_frame = limits.FRAME_BYTES
-            connection = manager.connect(host.user, frame.application, host.pid)
-            connection.evict = self.dismiss
-            self._calls = Calls(self._services, connection, host)
-            host.send(
-                codec.encode(frames.Connected(frame.call, manager.name, connection.caller.id))
-            )
+        host = self._host
+        self._deadline.cancel()
 
-    def _listen(self, frame: frames.Listen) -> None:
-        try:
-            self._listener = self._services.listeners.start_unnamed(
-                frame.address, frame.port, frame.backlog
+        def finish(outcome: Welcome | MQError) -> None:
+            waited, self._admitting = self._admitting, None
+            if isinstance(outcome, MQError):
+                self.dismiss(outcome)
+            else:
+                self._welcome(frame, outcome)
+                if waited:
+                    self.receive(b"")
+
+        arrival = Arrival(
+            host,
+            frame.application,
+            host.pid if host.local else frame.pid,
+            frame.login,
+            host.local,
+            frame.channel,
+            frame.manager,
+            frame.user,
+            frame.heartbeat,
+        )
+        self._admitting = self._services.logins.admit(arrival, finish)
+
+    def _welcome(self, frame: frames.Connect, welcome: Welcome) -> None:
+        connection, self._client = welcome.connection, welcome.client
+        connection.evict, connection.reconnects = self.dismiss, frame.reconnect
+        self._host.admitted()
+        self._reader.max_frame = limits.FRAME_BYTES
+        self._calls = Calls(self._services, connection, self._host)
+        self._send(
+            frames.Connected(
+                frame.call,
+                self._manager.name,
+                connection.caller.id,
+                self._manager.core.definition.text("QMID"),
+                connection.caller.identity.name,
+                self._client.heartbeat if self._client else 0,
             )
-        except MQError as error:
-            self.dismiss(error)
-        else:
-            self._deadline.cancel()
-            self._host.send(codec.encode(frames.Done(frame.call)))
+        )
+
+    def _run_errand(self, frame: frames.Errand) -> None:
+        """These need no password, so that CHCKLOCL can never lock the owner out for good."""
+        core, users = self._manager.core, self._manager.authority.users
+        reply: frames.Reply = frames.Done(frame.call)
+        match frame:
+            case frames.Listen():
+                listeners = self._services.listeners
+                self._listener = listeners.start_unnamed(frame.address, frame.port, frame.backlog)
+                self._deadline.cancel()
+            case frames.SetUser(delete=True):
+                users.delete(frame.name)
+            case frames.SetUser():
+                users.set(frame.name, frame.password_hash, frame.groups)
+            case frames.ListUsers():
+                core.journal.depend_on_everything()
+                accounts = [
+                    frames.Account(name, list(user.groups), bool(user.password_hash))
+                    for name, user in sorted(users.items())
+                ]
+                reply = frames.Users(frame.call, accounts)
+        self._send(reply)
+        if not self._listener:
+            self._host.hang_up()
+        if isinstance(frame, frames.Stop):
+            self._host.stop_manager(frame.ending, frame.grace, frame.reconnect)
 
     def _too_slow(self) -> None:
         self._breach(f"it did not connect within {limits.FIRST_FRAME_SECONDS} seconds")
 
     def _breach(self, cause: str) -> None:
-        self._manager.core.log(
-            "AMQ9207E", f"Closed the connection of process {self._host.pid}: {cause}"
-        )
+        host = self._host
+        peer = f"process {host.pid}" if host.local else host.address
+        self._manager.core.complain("AMQ9207E", f"Closed the connection of {peer}: {cause}")
         self.dismiss(MQError(Reason.CONNECTION_BROKEN, cause))

@@ -1,0 +1,276 @@
+"""Admits programs, whichever protocol they speak: locally, or through a SVRCONN channel.
+
+channel and TLS ─▶ password ─▶ CHLAUTH ─▶ is a password required? ─▶ CONNECT authority ─▶ MAXINST
+
+The user that a password proves is adopted before the rules are applied, so CLNTUSER matches it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from qmgr.admin.machine import Machine
+from qmgr.channels.channel import Channel
+from qmgr.channels.clients import Client
+from qmgr.channels.screening import Denial, approach_of, check_protection, describe
+from qmgr.channels.service import Channels
+from qmgr.engine.connection import Connection
+from qmgr.engine.definition import Definition
+from qmgr.engine.identity import Identity
+from qmgr.engine.manager import QueueManager
+from qmgr.mqi.endpoints import parse_address
+from qmgr.mqi.errors import MQError, NotFound
+from qmgr.mqi.names import case_hint, quote, trim
+from qmgr.mqi.reasons import Reason
+from qmgr.objects.security import AUTHINFO
+from qmgr.wire.frames import Login
+from qmgr.wire.transport import Cancellable, Conduit
+
+_STRICTNESS = ("ASQMGR", "NONE", "OPTIONAL", "REQDADM", "REQUIRED")
+
+
+@dataclass(frozen=True, slots=True)
+class Arrival:
+    """A program that asks to connect. The kernel has vouched for one that is `local`."""
+
+    conduit: Conduit
+    application: str
+    pid: int
+    login: Login | None
+    local: Identity | None = None
+    channel: str = ""
+    manager: str = ""
+    user: str = ""
+    heartbeat: int | None = None
+
+    def __str__(self) -> str:
+        named = self.login.user if self.login else self.local.name if self.local else self.user
+        if self.local:
+            return f"user {quote(named)} in process {self.pid}"
+        return describe(approach_of(self.conduit, self.channel, named))
+
+
+@dataclass(frozen=True, slots=True)
+class Welcome:
+    """A program that came through a channel has a `client`, which must leave when it does."""
+
+    connection: Connection
+    client: Client | None = None
+
+
+class Logins:
+    """Those in `passwordless` may log in with any password, from this machine."""
+
+    def __init__(self, manager: QueueManager, channels: Channels, machine: Machine) -> None:
+        self.passwordless: set[str] = set()
+        self._manager = manager
+        self._core = manager.core
+        self._channels = channels
+        self._machine = machine
+
+    def admit(
+        self, arrival: Arrival, finish: Callable[[Welcome | MQError], None]
+    ) -> Cancellable | None:
+        """Call `finish`: at once, or else later unless what is returned has been cancelled."""
+        login, conduit = arrival.login, arrival.conduit
+        try:
+            self._channel(arrival)
+            settings = self._settings(arrival)
+        except Denial as denial:
+            finish(self._refusal(arrival, denial))
+            return None
+        if login is None or not settings or _check(settings, arrival) == "NONE":
+            finish(self._decide(arrival, proven=None))
+            return None
+        near = arrival.local or parse_address(conduit.address).is_loopback
+        if near and login.user in self.passwordless:
+            finish(self._decide(arrival, proven=login.user))
+            return None
+
+        users, delay = self._manager.authority.users, settings.number("FAILDLAY")
+        account = users.get(login.user)
+        waiting = _Waiting(conduit)
+
+        def checked(right: bool) -> None:
+            # The password may have been changed while it was being checked.
+            if right and users.get(login.user) == account:
+                finish(self._decide(arrival, proven=login.user))
+            else:
+                refusal = self._refusal(arrival, self._bad_password(login.user))
+                waiting.then(delay, lambda: finish(refusal))
+
+        waiting.step = self._machine.check_password(
+            login.password,
+            account.password_hash if account else "",
+            lambda right: waiting.then(0, lambda: checked(right)),
+        )
+        return waiting
+
+    def _decide(self, arrival: Arrival, proven: str | None) -> Welcome | MQError:
+        """Everything is looked at afresh, since checking a password takes time."""
+        try:
+            channel, settings = self._channel(arrival), self._settings(arrival)
+            adopted = proven if settings and settings.text("ADOPTCTX") == "YES" else None
+            user, rule = self._identify(arrival, channel, adopted)
+            if proven is None:
+                self._check_excused(arrival, user, settings, rule)
+            try:
+                self._manager.authority.require(user, ["CONNECT"], "QMGR")
+            except MQError as error:
+                raise Denial("AMQ9557E", error.reason, error.explanation) from None
+            if channel:
+                _check_room(channel, arrival.conduit.address)
+        except Denial as denial:
+            return self._refusal(arrival, denial)
+        if channel is None:
+            return Welcome(self._manager.connect(user, arrival.application, arrival.pid))
+        connection = self._manager.connect(
+            user, arrival.application, arrival.pid, channel.definition, arrival.conduit.address
+        )
+        return Welcome(connection, Client(channel, connection, arrival.conduit, arrival.heartbeat))
+
+    def _channel(self, arrival: Arrival) -> Channel | None:
+        own, wanted = self._core.name, trim(arrival.manager)
+        if self._core.quiescing:
+            raise _open_denial("", Reason.Q_MGR_QUIESCING, self._core.quiescing_error().explanation)
+        if arrival.local:
+            return None
+        try:
+            channel = self._channels.find(trim(arrival.channel))
+        except NotFound as error:
+            told = f"{own} has no channel {quote(arrival.channel)}"
+            raise Denial("AMQ9519E", Reason.UNKNOWN_CHANNEL_NAME, error.explanation, told) from None
+        definition = channel.definition
+        if definition.text("CHLTYPE") != "SVRCONN" or definition.text("TRPTYPE") != "TCP":
+            cause = f"{definition} is not a SVRCONN for TCP"
+            raise _open_denial("AMQ9547E", Reason.CHANNEL_CONFIG_ERROR, cause)
+        self._channels.screening.check_enforceable(definition)
+        check_protection(definition, arrival.conduit.protection, answering=True)
+        if channel.ledger.record.stopped:
+            cause = f"{definition} is stopped; to start it, run: START {definition}"
+            raise _open_denial("AMQ9558E", Reason.CHANNEL_NOT_AVAILABLE, cause)
+        if wanted not in ("", own):
+            hint = case_hint(wanted, [own]).partition(" (")[0]
+            cause = f"this is queue manager {own}, and not {quote(wanted)}{hint}"
+            raise _open_denial("AMQ9524E", Reason.Q_MGR_NAME_ERROR, cause)
+        return channel
+
+    def _settings(self, arrival: Arrival) -> Definition | None:
+        name = self._core.definition.text("CONNAUTH")
+        settings = self._manager.catalogues[AUTHINFO].definitions.get(name)
+        if not name or (settings and settings.text("AUTHTYPE") == "IDPWOS"):
+            return settings
+        # Somebody must be able to mend it, and the kernel has said who this is.
+        if arrival.local and arrival.local.privileged and arrival.login is None:
+            return None
+        usual = AUTHINFO.variants["IDPWOS"].template
+        fault = f"has AUTHTYPE({settings.text('AUTHTYPE')})" if settings else "does not exist"
+        raise Denial(
+            "AMQ5530E",
+            Reason.NOT_AUTHORIZED,
+            f"the CONNAUTH object {quote(name)} {fault}, so no password can be checked; to use this"
+            f" queue manager's own users, run: ALTER QMGR CONNAUTH({usual})",
+        )
+
+    def _identify(
+        self, arrival: Arrival, channel: Channel | None, adopted: str | None
+    ) -> tuple[Identity, Definition | None]:
+        """Who the program is to be, and the rule that says so."""
+        identify = self._manager.authority.identify
+        if channel is None:
+            assert arrival.local
+            return identify(adopted) if adopted else arrival.local, None
+        asserted = adopted or trim(arrival.user)
+        approach = approach_of(arrival.conduit, channel.name, asserted)
+        user = adopted or channel.definition.text("MCAUSER") or asserted
+        ruling = self._channels.screening.enforce(approach, user)
+        return identify(ruling.user), ruling.mapping
+
+    def _check_excused(
+        self, arrival: Arrival, user: Identity, settings: Definition | None, rule: Definition | None
+    ) -> None:
+        """May this program do without a password?"""
+        keyword = "CHCKLOCL" if arrival.local else "CHCKCLNT"
+        general = _check(settings, arrival) if settings else "NONE"
+        level = max(general, rule.text("CHCKCLNT") if rule else "NONE", key=_STRICTNESS.index)
+        if level != "REQUIRED" and not (level == "REQDADM" and user.privileged):
+            return
+        if level == general:
+            source = f"{settings} has {keyword}({level})"
+            remedy = f"ALTER {settings} AUTHTYPE(IDPWOS) {keyword}(OPTIONAL)"
+        else:
+            assert rule
+            source = f"{rule} has CHCKCLNT({level})"
+            kept = (
+                rule.type.attributes[each].write(rule.values[each])
+                for each in ("USERSRC", "MCAUSER")
+            )
+            remedy = f"SET {rule} {' '.join(kept)} CHCKCLNT(ASQMGR) ACTION(REPLACE)"
+        why = "CONNAUTH checks none" if general == "NONE" else "it gave none"
+        raise Denial(
+            "AMQ5540E",
+            Reason.NOT_AUTHORIZED,
+            f"user {quote(user.name)} needs a password, since {source}, and {why};"
+            f" to do without, run: {remedy}",
+        )
+
+    def _bad_password(self, name: str) -> Denial:
+        account = self._manager.authority.users.get(name)
+        if account is None:
+            cause = "there is no such user; add it with setmquser"
+        elif account.password_hash:
+            cause = "the password is wrong"
+        else:
+            cause = "the user has no password; give it one with setmquser"
+        return Denial("AMQ5534E", Reason.NOT_AUTHORIZED, cause)
+
+    def _refusal(self, arrival: Arrival, denial: Denial) -> MQError:
+        if denial.message_id:
+            self._core.complain(denial.message_id, f"Refused {arrival}: {denial.cause}")
+        # The owner could read the log anyway.
+        told = denial.cause if arrival.local and arrival.local.privileged else denial.told
+        return MQError(
+            denial.reason,
+            told or f"{self._core.name} refused the connection; its error log says why",
+        )
+
+
+class _Waiting:
+    """An admission that is waiting for its next step, which runs as the connection's own work."""
+
+    def __init__(self, conduit: Conduit) -> None:
+        self.step: Cancellable | None = None
+        self._conduit = conduit
+        self._cancelled = False
+
+    def then(self, seconds: float, action: Callable[[], None]) -> None:
+        if not self._cancelled:
+            self.step = self._conduit.call_later(seconds, action)
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self.step:
+            self.step.cancel()
+
+
+def _check(settings: Definition, arrival: Arrival) -> str:
+    return settings.text("CHCKLOCL" if arrival.local else "CHCKCLNT")
+
+
+def _open_denial(message_id: str, reason: Reason, cause: str) -> Denial:
+    """One whose cause is no secret."""
+    return Denial(message_id, reason, cause, told=cause)
+
+
+def _check_room(channel: Channel, address: str) -> None:
+    definition = channel.definition
+    same = sum(each.conduit.address == address for each in channel.clients)
+    for keyword, count, message_id in (
+        ("MAXINST", len(channel.clients), "AMQ9489E"),
+        ("MAXINSTC", same, "AMQ9490E"),
+    ):
+        if count >= (most := definition.number(keyword)):
+            cause = (
+                f"{definition} is at {keyword}({most}); to raise it, run:"
+                f" ALTER {definition} CHLTYPE(SVRCONN) {keyword}({most + 1})"
+            )
+            raise _open_denial(message_id, Reason.CHANNEL_NOT_AVAILABLE, cause)

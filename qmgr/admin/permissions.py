@@ -1,0 +1,172 @@
+"""The authority that each admin command needs."""
+
+from collections.abc import Mapping
+
+from qmgr.admin import changes, controls
+from qmgr.engine.identity import Identity
+from qmgr.engine.manager import QueueManager
+from qmgr.engine.subscription import Subscription
+from qmgr.engine.wildcards import Pattern
+from qmgr.mqi.errors import NotFound
+from qmgr.objects.authorities import APPLICABLE
+from qmgr.objects.command import Command, Verb
+from qmgr.objects.forms import FORMS
+from qmgr.objects.kinds import Value
+from qmgr.objects.queues import QALIAS, QREMOTE, QUEUE_TYPES
+from qmgr.objects.topics import SUB, TOPIC
+from qmgr.objects.types import OBJECT_TYPES, kind_of, type_of
+
+_OVER_AN_OBJECT = {
+    Verb.ALTER: "CHG",
+    Verb.CLEAR: "CLR",
+    Verb.DELETE: "DLT",
+    Verb.PING: "CTRL",
+    Verb.PURGE: "CTRL",
+    Verb.RESET: "CTRLX",
+    Verb.RESOLVE: "CTRLX",
+    Verb.START: "CTRL",
+    Verb.STOP: "CTRL",
+}
+_OVER_THE_MANAGER = {Verb.DISPLAY: "DSP", Verb.PING: "DSP", Verb.START: "CTRL"}
+# The displays whose rows are each about an object: its type, and the attribute that names it.
+_ROWS = {
+    **dict.fromkeys(("QUEUE", "QSTATUS", "QCLUSTER"), ("QUEUE", "QUEUE")),
+    **{each.keyword: ("QUEUE", "QUEUE") for each in QUEUE_TYPES},
+    **{each: (each, each) for each in APPLICABLE if each not in ("QMGR", "QUEUE")},
+    "CHSTATUS": ("CHANNEL", "CHANNEL"),
+    "LSSTATUS": ("LISTENER", "LISTENER"),
+    "SVSTATUS": ("SERVICE", "SERVICE"),
+    "TCLUSTER": ("TOPIC", "TOPIC"),
+}
+_LEADING = ("TARGET", "TARGTYPE", "RNAME", "RQMNAME", "XMITQ", "INITQ", "STREAMQ")
+_BY_TOPIC = ("SUB", "SBSTATUS", "TPSTATUS")
+
+
+def authorise(manager: QueueManager, command: Command, user: Identity) -> None:
+    """A display of objects is checked later, a row at a time."""
+    verb, subject, authority = command.verb, command.subject, manager.authority
+    if user.privileged or (verb is Verb.DISPLAY and subject in (*_ROWS, *_BY_TOPIC)):
+        return
+    if verb in (Verb.SUSPEND, Verb.RESUME) or subject == "CLUSTER":
+        authority.require_privilege(user, "work a cluster")
+    elif subject == "TOPICSTR":
+        topic = "#" if command.name == "*" else command.name or ""
+        authority.require_on_topic(user, ["CLR"], topic, Pattern(topic).prefix)
+    elif subject == SUB.keyword:
+        _authorise_subscription(manager, command, user)
+    elif FORMS[verb, subject].names == subject and subject in OBJECT_TYPES:
+        _authorise_object(manager, command, user)
+    else:
+        authority.require(user, [_OVER_THE_MANAGER.get(verb, "CHG")], "QMGR")
+
+
+def _authorise_object(manager: QueueManager, command: Command, user: Identity) -> None:
+    authority, name = manager.authority, controls.target(command)
+    object_type = type_of(command.subject, {**command.options, **command.attributes})
+    if command.verb is not Verb.DEFINE:
+        try:
+            existing = changes.find(manager, command, name)
+            object_type = existing.type
+        except NotFound:
+            existing = None
+        authority.require(user, [_OVER_AN_OBJECT[command.verb]], kind_of(object_type), name)
+        if existing and existing.changes(command.attributes, *_LEADING):
+            _check_destinations(manager, user, {**existing.values, **command.attributes})
+        return
+    kind, replacing = kind_of(object_type), name in manager.registry(object_type).definitions
+    authority.require(user, ["CHG" if replacing else "CRT"], kind, name)
+    if source := command.options.get("LIKE") or object_type.variant(command.attributes).template:
+        authority.require(user, ["DSP"], kind, str(source))
+    values = {**object_type.defaults, **changes.values_for(manager, command)}
+    _check_destinations(manager, user, values)
+    if object_type is TOPIC and not replacing:
+        # Its creator is given every authority over it, and so over that part of the tree.
+        topic = str(values["TOPICSTR"])
+        authority.require_on_topic(user, ["PUB", "SUB"], topic, topic.split("/"))
+
+
+def _check_destinations(manager: QueueManager, user: Identity, values: Mapping[str, Value]) -> None:
+    """A definition must not lead its maker to a queue that they could not open by its own name."""
+    require = manager.authority.require_on_queue
+    if values.get("TYPE") == QALIAS.keyword and values["TARGTYPE"] == "QUEUE" and values["TARGET"]:
+        require(user, ["PUT", "GET", "BROWSE"], str(values["TARGET"]), "")
+    if values.get("TYPE") == QREMOTE.keyword and not values["XMITQ"]:
+        require(user, ["PUT"], str(values["RNAME"]), str(values["RQMNAME"]))
+    for keyword in ("XMITQ", "INITQ", "STREAMQ"):
+        if values.get(keyword):
+            words = ["GET"] if "CHLTYPE" in values else ["PUT"]
+            require(user, words, str(values[keyword]), "")
+
+
+def _authorise_subscription(manager: QueueManager, command: Command, user: Identity) -> None:
+    authority, subscriptions = manager.authority, manager.subscriptions
+    defining = command.verb is Verb.DEFINE
+    if defining:
+        like = subscriptions.definitions.get(str(command.options.get("LIKE")))
+        if like:
+            _require_on(manager, user, ["DSP"], subscriptions.of(like))
+        existing = subscriptions.definitions.get(command.name or "")
+    else:
+        try:
+            existing = changes.find(manager, command)
+        except NotFound:
+            return
+    if command.name == SUB.template or (existing and existing.name == SUB.template):
+        authority.require(user, ["CHG"], "QMGR")
+        return
+    values = {**(existing.values if existing else {}), **changes.values_for(manager, command)}
+    words = ["CTRL"] if command.verb is Verb.DELETE else ["CTRL", "SUB"]
+    if existing:
+        _require_on(manager, user, words, subscriptions.of(existing))
+    else:
+        topic, pattern = subscriptions.pattern_of({**SUB.defaults, **values})
+        authority.require_on_topic(user, words, topic, pattern.prefix)
+    if command.verb is not Verb.DELETE and values["DESTCLAS"] == "PROVIDED" and values["DEST"]:
+        authority.require_on_queue(user, ["PUT"], str(values["DEST"]), str(values["DESTQMGR"]))
+
+
+def _require_on(
+    manager: QueueManager, user: Identity, words: list[str], subscription: Subscription
+) -> None:
+    manager.authority.require_on_topic(user, words, subscription.topic, subscription.pattern.prefix)
+
+
+class Viewer:
+    """Passes the rows that a user may see."""
+
+    def __init__(self, manager: QueueManager, command: Command, user: Identity) -> None:
+        self._manager = manager
+        self._subject = command.subject
+        self._user = user
+        self._unseen: Mapping[str, Value] | None = None
+
+    def sees(self, values: Mapping[str, Value]) -> bool:
+        authority = self._manager.authority
+        if self._user.privileged:
+            return True
+        if self._subject in _BY_TOPIC:
+            lacking = authority.lacking_on_topic(self._user, ["DSP"], self._topic(values)[1])
+        elif self._subject in _ROWS:
+            lacking = authority.lacking(self._user, ["DSP"], *self._object(values))
+        else:
+            return True
+        if lacking:
+            self._unseen = self._unseen or values
+        return not lacking
+
+    def explain_absence(self) -> None:
+        """If nothing was shown because nothing could be, raise the refusal."""
+        authority, values = self._manager.authority, self._unseen
+        if values and self._subject in _BY_TOPIC:
+            authority.require_on_topic(self._user, ["DSP"], *self._topic(values))
+        elif values:
+            authority.require(self._user, ["DSP"], *self._object(values))
+
+    def _object(self, values: Mapping[str, Value]) -> tuple[str, str]:
+        kind, keyword = _ROWS[self._subject]
+        return "CLNTCONN" if values.get("CHLTYPE") == "CLNTCONN" else kind, str(values[keyword])
+
+    def _topic(self, values: Mapping[str, Value]) -> tuple[str, list[str]]:
+        found = self._manager.subscriptions.by_id.get(bytes.fromhex(str(values.get("SUBID", ""))))
+        topic = found.topic if found else str(values["TOPICSTR"])
+        return topic, list(found.pattern.prefix) if found else topic.split("/")

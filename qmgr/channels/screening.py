@@ -1,0 +1,172 @@
+"""What stands between a caller and a channel, for clients and queue managers alike."""
+
+from mqsc.layout import literal, printable
+from qmgr.engine.channel_rules import Approach, Ruling
+from qmgr.engine.definition import Definition
+from qmgr.engine.manager import QueueManager
+from qmgr.mqi import ciphers
+from qmgr.mqi.distinguished import NamePattern
+from qmgr.mqi.endpoints import parse_address
+from qmgr.mqi.names import quote
+from qmgr.mqi.reasons import Reason
+from qmgr.wire.transport import Conduit, Protection
+
+_EXITS = ("SCYEXIT", "MSGEXIT", "SENDEXIT", "RCVEXIT", "MREXIT")
+
+
+class Denial(Exception):
+    """`cause` is for the log. The caller is `told` less, since it has not shown who it is."""
+
+    def __init__(self, message_id: str, reason: Reason, cause: str, told: str = "") -> None:
+        super().__init__(cause)
+        self.message_id, self.reason, self.cause, self.told = message_id, reason, cause, told
+
+
+def approach_of(
+    conduit: Conduit, channel: str, user: str = "", manager: str | None = None
+) -> Approach:
+    _, _, subject, issuer = conduit.protection or ("", "", "", "")
+    return Approach(channel, conduit.address, user, manager, subject, issuer, conduit.host_names)
+
+
+class Screening:
+    def __init__(self, manager: QueueManager) -> None:
+        self._manager = manager
+        self._own = manager.core.definition
+        self._rules = manager.channel_rules
+
+    @property
+    def enabled(self) -> bool:
+        return self._own.text("CHLAUTH") == "ENABLED"
+
+    @property
+    def wants_host_names(self) -> bool:
+        return self.enabled and self._own.text("REVDNS") == "ENABLED" and self._rules.name_hosts()
+
+    def blocks(self, address: str) -> bool:
+        """Is a caller to be hung up on before it has said anything?"""
+        ruling = self._rules.judge_address(address) if self.enabled else Ruling("")
+        if ruling.refusal:
+            self._manager.core.complain(
+                "AMQ9777E",
+                f"Refused {address}, which is in the ADDRLIST of {ruling.refusal};"
+                f" to admit it, run: {_unblocking(ruling.refusal, ruling.entry)}",
+            )
+        return ruling.refusal is not None
+
+    def judge(self, approach: Approach, user: str) -> Ruling:
+        """`user` is who the caller would be if no rule said otherwise."""
+        if not self.enabled:
+            return Ruling(user)
+        identify = self._manager.authority.identify
+        return self._rules.judge(approach, user, lambda name: identify(name).privileged)
+
+    def enforce(self, approach: Approach, user: str) -> Ruling:
+        ruling = self.judge(approach, user)
+        for rule in ruling.warnings:
+            text = f"But for WARN(YES), {rule} would refuse {describe(approach)}."
+            self._manager.core.complain("AMQ9787W", text)
+        self.check(approach, ruling)
+        return ruling
+
+    def check(self, approach: Approach, ruling: Ruling) -> None:
+        rule = ruling.refusal
+        if rule and rule.text("TYPE") == "BLOCKUSER":
+            raise Denial(
+                "AMQ9776E",
+                Reason.NOT_AUTHORIZED,
+                f"user {quote(ruling.user)} is blocked by {quote(ruling.entry)} in {rule};"
+                f" to admit it, run: {_sparing(rule, approach.channel, ruling.entry)}",
+            )
+        if rule:
+            remedy = _unblocking(rule, ruling.entry) if ruling.entry else _admitting(approach, rule)
+            cause = f"it is blocked by {rule}; to admit it, run: {remedy}"
+            raise Denial("AMQ9777E", Reason.NOT_AUTHORIZED, cause)
+        remote = approach.manager is not None and not parse_address(approach.address).is_loopback
+        if self.enabled and remote and not ruling.mapping:
+            cause = (
+                "it calls from another machine, and no rule admits it; to admit it, run on"
+                f" {self._own.name}: {_admitting(approach, None)}"
+            )
+            raise Denial("AMQ9777E", Reason.NOT_AUTHORIZED, cause, told=cause)
+
+    def check_enforceable(self, channel: Definition) -> None:
+        """Refuse a channel that asks for protection that we cannot give it."""
+        asked = [each for each in _EXITS if channel.values[each]]
+        if channel.text("SSLPEER") and not channel.text("SSLCIPH"):
+            asked.append("SSLPEER without SSLCIPH")
+        if channel.text("SSLCIPH"):
+            own = self._own.values
+            strict = {"SSLCRLNL": own["SSLCRLNL"], "SSLFIPS": own["SSLFIPS"] == "YES"}
+            strict["SUITEB"] = own["SUITEB"] not in ((), ("NONE",))
+            asked += [f"the queue manager's {key}" for key, value in strict.items() if value]
+        if asked:
+            cause = (
+                f"{channel} on {self._own.name} needs {' and '.join(asked)}, which this queue"
+                " manager cannot enforce, and it will not run unprotected"
+            )
+            raise Denial("AMQ9777E", Reason.NOT_AUTHORIZED, cause)
+
+
+def check_protection(channel: Definition, tls: Protection | None, *, answering: bool) -> None:
+    """Is a connection as well protected as the channel asks, and with whom it asks?"""
+    wanted, peer = channel.text("SSLCIPH"), channel.text("SSLPEER")
+
+    def denial(message_id: str, cause: str, remedy: str) -> Denial:
+        command = f"ALTER {channel} CHLTYPE({channel.text('CHLTYPE')}) {remedy}"
+        logged = f"{cause}; to admit it as it is, run: {printable(command)}"
+        return Denial(message_id, Reason.SSL_INITIALIZATION_ERROR, logged, told=cause)
+
+    if tls is None:
+        if wanted:
+            raise denial("AMQ9639E", f"{channel} needs TLS, and none is used", "SSLCIPH(' ')")
+        return
+    used = ciphers.ibm_name(tls.suite)
+    if not wanted:
+        raise denial("AMQ9635E", f"{channel} has no SSLCIPH, and TLS is used", f"SSLCIPH({used})")
+    if not ciphers.cipher_spec(wanted).allows(tls.version, tls.suite):
+        cause = f"{channel} has SSLCIPH({wanted}), and {used} is used"
+        raise denial("AMQ9631E", cause, f"SSLCIPH({used})")
+    if not tls.subject and (peer or not answering or channel.text("SSLCAUTH") == "REQUIRED"):
+        cause = f"{channel} needs a certificate that is trusted, and none was shown"
+        raise denial("AMQ9637E", cause, "SSLCAUTH(OPTIONAL) SSLPEER(' ')")
+    if peer and not NamePattern(peer).matches(tls.subject):
+        cause = f"the SSLPEER of {channel} does not match the certificate of {quote(tls.subject)}"
+        raise denial("AMQ9636E", cause, f"SSLPEER({literal(tls.subject)})")
+
+
+def describe(approach: Approach) -> str:
+    client = approach.manager is None
+    who = f"user {quote(approach.user)}" if client else f"queue manager {approach.manager}"
+    return f"{who} at {approach.address} on channel {quote(approach.channel)}"
+
+
+def _admitting(approach: Approach, blocker: Definition | None) -> str:
+    """A rule for this caller alone, which outranks the one that blocks it."""
+    if blocker and blocker.text("TYPE") == "SSLPEERMAP":
+        who = f"TYPE(SSLPEERMAP) SSLPEER({literal(approach.subject)})"
+        who += f" SSLCERTI({literal(approach.issuer)})"
+    elif approach.manager is not None:
+        who = f"TYPE(QMGRMAP) QMNAME({literal(approach.manager)})"
+    elif approach.user:
+        who = f"TYPE(USERMAP) CLNTUSER({literal(approach.user)})"
+    else:
+        who = "TYPE(ADDRESSMAP)"
+    return printable(
+        f"SET CHLAUTH({literal(approach.channel)}) {who}"
+        f" ADDRESS('{parse_address(approach.address)}') USERSRC(CHANNEL) ACTION(REPLACE)"
+    )
+
+
+def _unblocking(rule: Definition, entry: str) -> str:
+    return printable(f"SET {rule.name} ADDRLIST({literal(entry)}) ACTION(REMOVE)")
+
+
+def _sparing(rule: Definition, channel: str, entry: str) -> str:
+    """A list for this channel alone, which is the same but for what blocks the user."""
+    listed = rule.values["USERLIST"]
+    assert isinstance(listed, tuple)
+    rest = ",".join(literal(each) for each in listed if each != entry) or "'nobody'"
+    return printable(
+        f"SET CHLAUTH({literal(channel)}) TYPE(BLOCKUSER) USERLIST({rest}) ACTION(REPLACE)"
+    )

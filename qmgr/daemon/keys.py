@@ -1,0 +1,62 @@
+"""The queue manager's TLS contexts, read from the files that SSLKEYR names."""
+
+import ssl
+from pathlib import Path
+
+from qmgr.engine.definition import Definition
+from qmgr.mqi.ciphers import ANY_CIPHER
+from qmgr.wire import tls
+
+_DEFAULT_REPOSITORY = "ssl/key"
+
+
+class KeyRing:
+    """The files are read when they are first needed, and then not until `refresh`.
+
+    Every method raises an `OSError` that says which file is at fault.
+    """
+
+    def __init__(self, own: Definition, folder: Path) -> None:
+        self._own = own
+        self._folder = folder
+        self._answering: ssl.SSLContext | None = None
+        self._calling: dict[str, ssl.SSLContext] = {}
+
+    def answering(self) -> ssl.SSLContext:
+        """It allows any cipher and asks for a certificate, since the channel is not yet known."""
+        self._answering = self._answering or self._load(None)
+        return self._answering
+
+    def calling(self, cipher: str) -> ssl.SSLContext:
+        if cipher not in self._calling:
+            self._calling[cipher] = self._load(cipher)
+        return self._calling[cipher]
+
+    def refresh(self) -> None:
+        """If the new files are no good, the old contexts stay in use."""
+        wanted = self._answering or self._keys().certificate.exists()
+        answering = self._load(None) if wanted else None
+        self._calling = {cipher: self._load(cipher) for cipher in self._calling}
+        self._answering = answering
+
+    def _keys(self) -> tls.Keys:
+        return tls.Keys.at(self._folder / (self._own.text("SSLKEYR") or _DEFAULT_REPOSITORY))
+
+    def _load(self, cipher: str | None) -> ssl.SSLContext:
+        """A caller must trust somebody, and need not have a certificate. It is the other way
+        round for the end that answers."""
+        answering = cipher is None
+        context = tls.new_context(server=answering, cipher=cipher or ANY_CIPHER)
+        # Between queue managers it is SSLPEER that says who the partner must be.
+        context.check_hostname = False
+        context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+        try:
+            keys = self._keys()
+            if answering or keys.certificate.exists():
+                tls.load_identity(context, keys.certificate, keys.key, self._own.text("KEYRPWD"))
+            if not answering or keys.trusted.exists():
+                tls.load_trusted(context, keys.trusted)
+                context.verify_mode = ssl.CERT_OPTIONAL if answering else ssl.CERT_REQUIRED
+        except (OSError, ValueError) as error:
+            raise OSError(f"the files of SSLKEYR cannot be used: {error}") from None
+        return context

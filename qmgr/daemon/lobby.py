@@ -1,0 +1,117 @@
+"""Callers over TCP that have not been admitted yet, and so may cost very little."""
+
+from __future__ import annotations
+
+import asyncio
+import resource
+import socket
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from qmgr.daemon.link import Link
+from qmgr.mqi import limits
+from qmgr.mqi.endpoints import parse_address
+from qmgr.protocols.switch import Switch
+from qmgr.wire.tls import explain
+
+if TYPE_CHECKING:
+    from qmgr.daemon.keys import KeyRing
+    from qmgr.daemon.server import Server
+
+_TLS_HANDSHAKE = b"\x16"
+_LOOK_UP_SECONDS = 3
+
+
+class Lobby:
+    """When it is full, the address with the most callers in it loses its oldest."""
+
+    def __init__(self, server: Server, keys: KeyRing) -> None:
+        self._server = server
+        self._keys = keys
+        self._waiting: dict[str, dict[asyncio.Task[None], None]] = {}
+        self._count = 0
+        descriptors, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+        self._room = min(
+            limits.UNADMITTED, descriptors // 2 if descriptors > 0 else limits.UNADMITTED
+        )
+
+    def enter(self, connection: socket.socket, peer: str) -> None:
+        address = peer.removeprefix("::ffff:")
+        if self._server.services.channels.screening.blocks(address):
+            connection.close()
+            return
+        if self._count >= self._room:
+            self._make_room()
+        task = asyncio.create_task(self._visit(connection, address))
+        self._waiting.setdefault(address, {})[task] = None
+        self._count += 1
+        task.add_done_callback(lambda _: self._leave(address, task))
+
+    def _make_room(self) -> None:
+        address = max(self._waiting, key=lambda each: len(self._waiting[each]))
+        oldest = next(iter(self._waiting[address]))
+        oldest.cancel()
+        self._leave(address, oldest)
+        self._complain(
+            "AMQ9513W", address, f"{self._room} callers are waiting, and it has the most"
+        )
+
+    def _leave(self, address: str, task: asyncio.Task[None]) -> None:
+        tasks = self._waiting.get(address, {})
+        if task in tasks:
+            del tasks[task]
+            self._count -= 1
+            if not tasks:
+                del self._waiting[address]
+
+    async def _visit(self, connection: socket.socket, address: str) -> None:
+        """From the first byte on, the protocol that is spoken has a deadline of its own."""
+        server, loop = self._server, self._server.loop
+        link = Link(server, lambda host: Switch(server.services, host))
+        handed_over = secure = False
+        try:
+            async with asyncio.timeout(limits.FIRST_FRAME_SECONDS):
+                if not (first := await _first_byte(connection)):
+                    return
+                if server.services.channels.screening.wants_host_names:
+                    link.host_names = await _host_names(address)
+                secure = first == _TLS_HANDSHAKE
+                context = self._keys.answering() if secure else None
+                handed_over = True
+                await loop.connect_accepted_socket(lambda: link, connection, ssl=context)
+            await link.settled.wait()
+        except OSError as error:
+            if secure:
+                self._complain("AMQ9633E", address, f"TLS failed: {explain(error)}")
+        finally:
+            if not handed_over:
+                connection.close()
+            elif link in server.links and not link.settled.is_set():
+                link.abort()
+
+    def _complain(self, message_id: str, address: str, cause: str) -> None:
+        self._server.manager.core.complain(message_id, f"Refused a caller at {address}: {cause}")
+
+
+async def _first_byte(connection: socket.socket) -> bytes:
+    """Look at it without taking it, since TLS must see it too."""
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
+    connection.setblocking(False)
+    loop.add_reader(connection.fileno(), readable.set)
+    try:
+        await readable.wait()
+    finally:
+        loop.remove_reader(connection.fileno())
+    return connection.recv(1, socket.MSG_PEEK)
+
+
+async def _host_names(address: str) -> tuple[str, ...]:
+    """Whoever owns an address can give it any name, so the name must lead back to it."""
+    loop = asyncio.get_running_loop()
+    with suppress(OSError, ValueError):
+        async with asyncio.timeout(_LOOK_UP_SECONDS):
+            name, _ = await loop.getnameinfo((str(parse_address(address)), 0), socket.NI_NAMEREQD)
+            found = await loop.getaddrinfo(name, None, type=socket.SOCK_STREAM)
+            if parse_address(address) in (parse_address(str(each[4][0])) for each in found):
+                return (name,)
+    return ()

@@ -1,0 +1,75 @@
+"""The authority that each open needs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from qmgr.engine.identity import Identity
+from qmgr.engine.modes import INPUT
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import trim
+from qmgr.mqi.options import OpenOption
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.requests import ObjectDescriptor, ObjectKind
+
+if TYPE_CHECKING:
+    from qmgr.engine.authority import Authority
+    from qmgr.engine.manager import QueueManager
+
+_CONTEXT = {
+    OpenOption.PASS_IDENTITY_CONTEXT: "PASSID",
+    OpenOption.PASS_ALL_CONTEXT: "PASSALL",
+    OpenOption.SET_IDENTITY_CONTEXT: "SETID",
+    OpenOption.SET_ALL_CONTEXT: "SETALL",
+}
+_ACCESS = {
+    INPUT: "GET",
+    OpenOption.BROWSE: "BROWSE",
+    OpenOption.OUTPUT: "PUT",
+    OpenOption.INQUIRE: "INQ",
+    OpenOption.SET: "SET",
+}
+
+
+def alternate(authority: Authority, user: Identity, name: str) -> Identity:
+    authority.require(user, ["ALTUSR"], "QMGR")
+    if not trim(name):
+        raise MQError(Reason.NOT_AUTHORIZED, "the alternate user is blank, and so has no authority")
+    return authority.identify(trim(name))
+
+
+def check_open(
+    manager: QueueManager, user: Identity, target: ObjectDescriptor, options: OpenOption
+) -> None:
+    """With no access yet, as in a deferred open, the user must have some that could follow."""
+    authority, name, where = manager.authority, trim(target.name), trim(target.manager)
+    access = [word for option, word in _ACCESS.items() if options & option]
+    context = check_context(authority, user, options)
+    if target.kind == ObjectKind.QUEUE_MANAGER:
+        authority.require(user, access or ["INQ"], "QMGR")
+    elif target.kind == ObjectKind.TOPIC:
+        topic = manager.topics.resolve(name, target.topic)
+        authority.require_on_topic(user, ["PUB", *context], topic, topic.split("/"))
+    else:
+        named = manager.queues.definitions.get(name) if where in ("", manager.name) else None
+        if not access:
+            held = authority.held(user, "QUEUE", name) if named else frozenset()
+            access = [next((each for each in _ACCESS.values() if each in held), "PUT")]
+        authority.require_on_queue(user, [*access, *context], name, where)
+
+
+def check_context(authority: Authority, user: Identity, options: OpenOption) -> list[str]:
+    """Setting context takes authority over the queue manager. Return what the object needs."""
+    words = [word for option, word in _CONTEXT.items() if options & option]
+    authority.require(user, [each for each in words if each.startswith("SET")], "QMGR")
+    return words
+
+
+def check_creation(
+    manager: QueueManager, user: Identity, model: ObjectDescriptor, options: OpenOption
+) -> None:
+    """The maker of a dynamic queue may then do anything with it."""
+    check_open(manager, user, model, options)
+    manager.authority.require(user, ["DSP"], "QUEUE", trim(model.name))
+    if model.dynamic_name.startswith("SYSTEM.") and "*" not in model.dynamic_name:
+        manager.authority.require_privilege(user, "give a dynamic queue a SYSTEM name")

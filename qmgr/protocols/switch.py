@@ -1,0 +1,49 @@
+"""Tells the protocols on one listener's port apart, by their first bytes."""
+
+from qmgr.admin.services import Services
+from qmgr.mqi import limits
+from qmgr.mqi.errors import MQError
+from qmgr.protocols.host import Host
+from qmgr.protocols.native.session import Session
+from qmgr.wire import codec
+from qmgr.wire.transport import Speaker
+
+
+class Switch:
+    """Whatever is not a client is taken for a channel, which reports anything else as garbage."""
+
+    def __init__(self, services: Services, host: Host) -> None:
+        self._services = services
+        self._host = host
+        self._start = b""
+        self._speaker: Speaker | None = None
+        self._deadline = host.call_later(limits.FIRST_FRAME_SECONDS, host.hang_up)
+
+    def receive(self, data: bytes) -> None:
+        if self._speaker is None:
+            data = self._start = self._start + data
+            if codec.MAGIC.startswith(data) and len(data) < len(codec.MAGIC):
+                return
+            self._deadline.cancel()
+            self._start = b""
+            self._speaker = (
+                Session(self._services, self._host)
+                if data.startswith(codec.MAGIC)
+                else self._services.channels.answer(self._host)
+            )
+        self._speaker.receive(data)
+
+    def resume(self) -> None:
+        if self._speaker:
+            self._speaker.resume()
+
+    def end(self, unread: bytes = b"") -> None:
+        self._deadline.cancel()
+        if self._speaker:
+            self._speaker.end(unread)
+
+    def dismiss(self, error: MQError) -> None:
+        if self._speaker:
+            self._speaker.dismiss(error)
+        else:
+            self._host.hang_up()
