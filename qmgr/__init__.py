@@ -1,11 +1,14 @@
 """An open, IBM MQ-compatible queue manager. The names here are its whole public Python API."""
 
 from qmgr.client.arguments import FOREVER
-from qmgr.client.connection import Connection, connect
+from qmgr.client.connecting import connect
+from qmgr.client.connection import Connection
 from qmgr.client.objects import Queue, Subscription, Topic
 from qmgr.client.receiving import Consumer, Truncated
 from qmgr.client.results import MqscError, MqscResult
 from qmgr.client.sending import Pipeline, PipelineError
+from qmgr.client.session import Interrupted
+from qmgr.client.tls import Tls
 from qmgr.mqi.dead_letter import DeadLetterHeader
 from qmgr.mqi.errors import MQError, NoMessage
 from qmgr.mqi.message import Descriptor, Message, MessageType, Persistence, Receipt, ReceivedMessage
@@ -33,6 +36,7 @@ __all__ = [
     "Int8",
     "Int16",
     "Int32",
+    "Interrupted",
     "MQError",
     "Message",
     "MessageType",
@@ -55,6 +59,7 @@ __all__ = [
     "SubOption",
     "Subscription",
     "SubscriptionInfo",
+    "Tls",
     "Topic",
     "Truncated",
     "__version__",

@@ -8,6 +8,15 @@ _HOME = (
     "The data folder, which holds every queue manager. By default it is the user's own:"
     " ~/.local/share/qmgr on Linux."
 )
+CLIENT_ENVIRONMENT = {
+    "MQSERVER": "Where a client connects: CHANNEL/TCP/host(port), with any more addresses after"
+    " commas.",
+    "MQCCDTURL": "Without MQSERVER, the path or file: URL of a JSON client channel table. MQCHLLIB"
+    " and MQCHLTAB may give its folder and its name instead.",
+    "MQSSLKEYR": "A client's PEM files for TLS: a folder with ca.crt, tls.crt and tls.key, or the"
+    " stem of STEM.ca.pem and STEM.pem. MQKEYRPWD is the key's password. With MQSERVER, it turns"
+    " TLS on.",
+}
 
 
 class DocumentedParser(argparse.ArgumentParser):

@@ -5,7 +5,7 @@ import signal
 import threading
 from contextlib import suppress
 
-from qmgr.client.link import Link
+from qmgr.client.link import local_link
 from qmgr.home import status
 from qmgr.home.location import Location
 from qmgr.home.status import AlreadyRunning, State
@@ -26,6 +26,7 @@ from qmgr_cli.command import (
 )
 
 _SECONDS_BEFORE_KILL = 5
+_ENDINGS = {"-i": Ending.IMMEDIATE, "-p": Ending.PREEMPTIVE}
 
 
 def parser() -> Parser:
@@ -48,7 +49,10 @@ def parser() -> Parser:
         help="after this long, -c or -w becomes -i",
     )
     arguments.add_argument(
-        "-r", action="store_true", help="no effect: local programs do not reconnect"
+        "-r",
+        dest="reconnect",
+        action="store_true",
+        help="tell programs that can reconnect to do so, here or elsewhere",
     )
     arguments.add_quiet()
     arguments.document(
@@ -56,7 +60,8 @@ def parser() -> Parser:
         " No way of ending loses a committed persistent message.",
         exits=meanings(Exit.NO_SUCH_MANAGER, Exit.NOT_RUNNING, Exit.BAD_NAME),
         examples={
-            "Give programs ten seconds to disconnect, and wait for the end": "endmqm -w -tp 10 QM1"
+            "Give programs ten seconds to disconnect, and wait for the end": "endmqm -w -tp 10 QM1",
+            "Restart under clients that reconnect": "endmqm -r -w QM1\nstrmqm QM1",
         },
         see_also=["strmqm", "dspmq", "dltmqm"],
     )
@@ -70,32 +75,34 @@ def main() -> int:
     say = speaker(arguments.quiet)
     if not status.status(location).state.active:
         raise Failure(Exit.NOT_RUNNING, "AMQ8146E: MQ queue manager not available.")
+    ending = _ENDINGS.get(arguments.mode, Ending.QUIESCE)
+    grace = arguments.grace if ending is Ending.QUIESCE else None
+    request = frames.Stop(1, ending, grace, arguments.reconnect)
 
     if arguments.mode in (None, "-c"):
-        _ask(location, Ending.QUIESCE, arguments.grace)
+        _ask(location, request)
         say("Quiesce request accepted. The queue manager will stop when all outstanding work")
         say("is complete.")
         return Exit.OK
     if arguments.mode == "-w":
         say(f"Waiting for queue manager '{location.name}' to end.")
-        _ask(location, Ending.QUIESCE, arguments.grace)
+        _ask(location, request)
     else:
         say(f"MQ queue manager '{location.name}' ending.")
         if arguments.mode == "-i":
-            _ask(location, Ending.IMMEDIATE)
+            _ask(location, request)
         else:
-            _preempt(location)
+            _preempt(location, request)
     status.wait_until_ended(location)
     say(f"MQ queue manager '{location.name}' ended.")
     return Exit.OK
 
 
-def _ask(location: Location, ending: Ending, grace: float | None = None) -> None:
+def _ask(location: Location, request: frames.Stop) -> None:
     """Deliver the request. One that is still starting, or has all but ended, is not listening."""
     while True:
         try:
-            link = Link(location)
-            link.call(frames.Stop(link.next_call(), ending, grace), frames.Done)
+            local_link(location).call(request, frames.Done)
             return
         except MQError as error:
             if error.reason is Reason.NOT_AUTHORIZED:
@@ -106,12 +113,12 @@ def _ask(location: Location, ending: Ending, grace: float | None = None) -> None
                 raise MQError(error.reason, f"{location.socket} is gone; use endmqm -p") from None
 
 
-def _preempt(location: Location) -> None:
+def _preempt(location: Location, request: frames.Stop) -> None:
     """Ask from a thread, because a queue manager that has hung will never answer."""
 
     def ask() -> None:
         with suppress(MQError, OSError):
-            _ask(location, Ending.PREEMPTIVE)
+            _ask(location, request)
 
     threading.Thread(target=ask, daemon=True).start()
     if status.wait_until_ended(location, _SECONDS_BEFORE_KILL):

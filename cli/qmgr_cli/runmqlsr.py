@@ -4,7 +4,7 @@ import signal
 import sys
 import time
 
-from qmgr.client.link import Link
+from qmgr.client.link import local_link
 from qmgr.home.location import locate
 from qmgr.mqi.endpoints import DEFAULT_PORT
 from qmgr.mqi.errors import MQError
@@ -51,7 +51,7 @@ def main() -> int:
     waiting = False
     while True:
         try:
-            link = Link(locate(name))
+            link = local_link(locate(name))
             link.call(
                 frames.Listen(
                     link.next_call(), arguments.address, arguments.port, arguments.backlog

@@ -1,9 +1,7 @@
 """A program's connection to a queue manager."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from types import TracebackType
 from typing import TypeVar, Unpack
 
@@ -11,15 +9,13 @@ from mqsc.layout import Value
 from mqsc.lines import split_lines, statements
 from qmgr.client.arguments import FOREVER, MessageFields, checked, compose, padded_id, tenths
 from qmgr.client.context import Context
-from qmgr.client.link import Link
 from qmgr.client.objects import Queue, Subscription, Topic, inquire
 from qmgr.client.opened import Closing, Handle
 from qmgr.client.results import MqscError, MqscResult
-from qmgr.home.location import locate
+from qmgr.client.sending import passing
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import NO_ACCOUNTING_TOKEN, Message, Receipt
-from qmgr.mqi.names import fit, trim
 from qmgr.mqi.options import PutOption, SubOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import (
@@ -35,36 +31,25 @@ from qmgr.wire import frames
 _Key = TypeVar("_Key", bound=str | int)
 
 
-def connect(
-    name: str | None = None, *, application: str | None = None, fail_if_quiescing: bool = True
-) -> "Connection":
-    """MQCONN, to the named queue manager or else the default one.
-
-    With `fail_if_quiescing`, opens, puts and gets fail with 2161 once the queue manager is ending.
-    """
-    try:
-        link = Link(locate(trim(name or "")))
-    except PermissionError as error:
-        cause = f"only the owner of {error.filename} may connect"
-        raise MQError(Reason.NOT_AUTHORIZED, cause) from None
-    except OSError as error:
-        raise MQError(Reason.Q_MGR_NOT_AVAILABLE, str(error)) from None
-    application = application or Path(sys.argv[0] if sys.argv else "").name or "python"
-    reply = link.call(frames.Connect(link.next_call(), fit(application, 28)), frames.Connected)
-    return Connection(Context(link, fail_if_quiescing), reply)
-
-
 class Connection(Closing):
     """It has one unit of work. Threads may share it, and then take turns, a call at a time."""
 
-    def __init__(self, context: Context, reply: frames.Connected) -> None:
-        self.name = reply.manager
-        self.id = reply.connection_id
+    def __init__(self, context: Context) -> None:
         self._context = context
         self._link = context.link
 
     def __repr__(self) -> str:
         return f"<Connection to {self.name}>"
+
+    @property
+    def name(self) -> str:
+        """The queue manager's. After a reconnection it may be another one of a group."""
+        return self._link.greeting.manager
+
+    @property
+    def id(self) -> bytes:
+        """As DISPLAY CONN shows it. Each reconnection changes it."""
+        return self._link.greeting.connection_id
 
     # Opening
 
@@ -75,14 +60,21 @@ class Connection(Closing):
         *,
         dynamic_name: str = "AMQ.*",
         manager: str = "",
+        alternate_user: str = "",
     ) -> Queue:
         """MQOPEN. With no `options`, it is opened for each kind of use as that is first made."""
-        target = ObjectDescriptor(ObjectKind.QUEUE, name, manager, dynamic_name)
+        target = ObjectDescriptor(
+            ObjectKind.QUEUE, name, manager, dynamic_name, alternate_user=alternate_user
+        )
         return Queue(self._context, target, options)
 
-    def open_topic(self, topic: str = "", *, topic_object: str = "", options: int = 0) -> Topic:
+    def open_topic(
+        self, topic: str = "", *, topic_object: str = "", options: int = 0, alternate_user: str = ""
+    ) -> Topic:
         """MQOPEN for publishing, by a topic string, a topic object, or the two joined."""
-        target = ObjectDescriptor(ObjectKind.TOPIC, topic_object, topic=topic)
+        target = ObjectDescriptor(
+            ObjectKind.TOPIC, topic_object, topic=topic, alternate_user=alternate_user
+        )
         return Topic(self._context, target, options)
 
     def subscribe(
@@ -102,6 +94,7 @@ class Connection(Closing):
         level: int = 1,
         accounting_token: bytes = NO_ACCOUNTING_TOKEN,
         appl_identity_data: str = "",
+        alternate_user: str = "",
     ) -> Subscription:
         """MQSUB. With no `destination` queue, the queue manager makes and manages one.
 
@@ -114,6 +107,7 @@ class Connection(Closing):
             (SubOption.RESUME, by_default and name),
             (SubOption.DURABLE, durable),
             (SubOption.MANAGED, not destination),
+            (SubOption.ALTERNATE_USER_AUTHORITY, alternate_user),
             (SubOption.SET_CORREL_ID, correl_id is not None),
             (
                 SubOption.SET_IDENTITY_CONTEXT,
@@ -136,9 +130,12 @@ class Connection(Closing):
             appl_identity_data=appl_identity_data,
             must_match=by_default,
             selector=selector,
+            alternate_user=alternate_user,
         )
         request = frames.Subscribe(self._link.next_call(), checked(descriptor, Reason.SD_ERROR))
-        return Subscription(self._context, self._link.call(request, frames.Subscribed))
+        return Subscription(
+            self._context, self._link.call(request, frames.Subscribed), alternate_user
+        )
 
     # Single calls
 
@@ -148,13 +145,15 @@ class Connection(Closing):
         message: str | bytes | Message,
         *,
         manager: str = "",
+        alternate_user: str = "",
+        context: Queue | None = None,
         syncpoint: bool | None = None,
         options: int = PutOption.NONE,
         **fields: Unpack[MessageFields],
     ) -> Receipt:
         """MQPUT1: open, put and close in one call."""
-        target = ObjectDescriptor(ObjectKind.QUEUE, queue, manager)
-        return self._put1(target, compose(message, fields), syncpoint, options, DEFAULT_PUB_LEVEL)
+        target = ObjectDescriptor(ObjectKind.QUEUE, queue, manager, alternate_user=alternate_user)
+        return self._put1(target, compose(message, fields), syncpoint, options, context=context)
 
     def publish(
         self,
@@ -163,13 +162,16 @@ class Connection(Closing):
         *,
         topic_object: str = "",
         retain: bool = False,
+        alternate_user: str = "",
         level: int = DEFAULT_PUB_LEVEL,
         syncpoint: bool | None = None,
         options: int = PutOption.NONE,
         **fields: Unpack[MessageFields],
     ) -> Receipt:
         """MQPUT1 to a topic."""
-        target = ObjectDescriptor(ObjectKind.TOPIC, topic_object, topic=topic)
+        target = ObjectDescriptor(
+            ObjectKind.TOPIC, topic_object, topic=topic, alternate_user=alternate_user
+        )
         options |= PutOption.RETAIN if retain else 0
         return self._put1(target, compose(message, fields), syncpoint, options, level)
 
@@ -179,11 +181,22 @@ class Connection(Closing):
         message: Message,
         syncpoint: bool | None,
         options: int,
-        level: int,
+        level: int = DEFAULT_PUB_LEVEL,
+        context: Queue | None = None,
     ) -> Receipt:
+        source = 0
+        if context is not None:
+            source, options = passing(self._context, context, options)
+        if target.alternate_user:
+            options |= PutOption.ALTERNATE_USER_AUTHORITY
         options = self._context.options(options, syncpoint)
         request = frames.Put1(
-            self._link.next_call(), checked(target, Reason.OD_ERROR), options, level, message
+            self._link.next_call(),
+            checked(target, Reason.OD_ERROR),
+            options,
+            level,
+            message,
+            source,
         )
         return self._link.call(checked(request, Reason.PMO_ERROR), frames.PutDone).receipt
 
@@ -263,7 +276,7 @@ class Connection(Closing):
             try:
                 self._link.call(frames.Disconnect(self._link.next_call()), frames.Done)
             finally:
-                self._link.close(Reason.HCONN_ERROR, "the connection has been closed")
+                self._link.close()
 
     def __exit__(
         self,

@@ -1,6 +1,6 @@
 """What a connection shares with the objects that are opened through it."""
 
-from qmgr.client.link import Link
+from qmgr.client.session import Session
 from qmgr.mqi.options import PutOption
 
 # Every call that has one of these options uses the same bit for it.
@@ -10,7 +10,7 @@ _FAIL_IF_QUIESCING = PutOption.FAIL_IF_QUIESCING.value
 
 
 class Context:
-    def __init__(self, link: Link, fail_if_quiescing: bool) -> None:
+    def __init__(self, link: Session, fail_if_quiescing: bool) -> None:
         self.link = link
         self.in_transaction = False
         self.quiescing_option = _FAIL_IF_QUIESCING if fail_if_quiescing else 0

@@ -2,18 +2,17 @@
 
 import select
 import socket
-import threading
 import time
 from collections import deque
-from itertools import count
-from types import TracebackType
-from typing import TypeVar
+from typing import Protocol
 
+from msgspec import structs
+
+from qmgr.client.session import Ended, R, Session
 from qmgr.home.address import socket_address
 from qmgr.home.location import Location
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.message import ReceivedMessage
 from qmgr.mqi.reasons import Reason
 from qmgr.wire import codec, frames
 from qmgr.wire.codec import FrameReader, PeerError
@@ -21,100 +20,65 @@ from qmgr.wire.codec import FrameReader, PeerError
 _OUTPUTS = codec.decoder(frames.Output)
 _READ_BYTES = 64 * limits.KIB
 
-_R = TypeVar("_R", bound=frames.Reply)
+
+class Stream(Protocol):
+    """A socket that does not block."""
+
+    def send(self, data: bytes | memoryview, /) -> int: ...
+
+    def recv(self, size: int, /) -> bytes: ...
+
+    def fileno(self) -> int: ...
+
+    def close(self) -> None: ...
 
 
-class Inbox:
-    """What has been pushed to one consumer."""
-
-    def __init__(self) -> None:
-        self.messages: deque[ReceivedMessage] = deque()
-        self.stalled = False
-
-    def accept(self, frame: frames.Push) -> None:
-        if isinstance(frame, frames.Delivery):
-            self.messages.append(frame.message)
-        elif isinstance(frame, frames.Stalled):
-            self.stalled = True
-        else:
-            self.messages.clear()
+class Lost(Ended):
+    """The connection ended by accident or with an invitation, so another is worth trying."""
 
 
-class Link:
-    """Use it inside `with link:`, which admits one thread at a time.
+class Invited(Lost):
+    """The queue manager asked us to reconnect, after it had answered every call that it made."""
 
-    If anything but a refusal interrupts that block, such as Ctrl-C, we no longer know where we
-    are in the conversation. The socket is closed, and the queue manager backs out our work.
-    """
 
-    def __init__(self, location: Location) -> None:
-        self.inboxes: dict[int, Inbox] = {}
-        self.next_call = count(1).__next__
-        self._name = location.name
-        self._lock = threading.RLock()
+class Link(Session):
+    """One socket. `peer` is what explanations call its other end."""
+
+    def __init__(self, stream: Stream, peer: str) -> None:
+        super().__init__()
+        self._peer = peer
+        self._stream = stream
         self._reader: FrameReader[frames.Output] = FrameReader(_OUTPUTS, limits.FRAME_BYTES)
         self._replies: dict[int, deque[frames.Reply]] = {}
-        self._ended: tuple[Reason, str] | None = None
-        self._socket = _connect(location)
         self._readable, self._either = select.poll(), select.poll()
-        self._readable.register(self._socket, select.POLLIN)
-        self._either.register(self._socket, select.POLLIN | select.POLLOUT)
+        self._readable.register(stream, select.POLLIN)
+        self._either.register(stream, select.POLLIN | select.POLLOUT)
         with self:
-            self.write(codec.PREAMBLE.pack(codec.MAGIC, codec.VERSION))
+            self._write(codec.PREAMBLE.pack(codec.MAGIC, codec.VERSION))
 
-    @property
-    def open(self) -> bool:
-        return self._ended is None
+    def greet(self, request: frames.Connect, deadline: float) -> None:
+        """Raises `TimeoutError` if there is no answer by the monotonic `deadline`."""
+        request = structs.replace(request, call=self.next_call())
+        try:
+            self.post(request)
+            while request.call not in self._replies:
+                if time.monotonic() > deadline or not self.receive(deadline):
+                    raise TimeoutError
+            self.greeting = self.reply(request.call, frames.Connected)
+        except BaseException:
+            self.close()
+            raise
 
-    def __enter__(self) -> None:
-        self._lock.acquire()
-        if self._ended:
-            self._lock.release()
-            raise MQError(*self._ended)
-
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        if kind is not None and not issubclass(kind, MQError):
-            self.close(
-                Reason.CONNECTION_BROKEN, f"an earlier call was cut short by {kind.__name__}"
-            )
-        self._lock.release()
-
-    def close(self, reason: Reason, explanation: str) -> MQError:
-        """Make every later call fail in this way, unless the link has ended already."""
-        self._ended = self._ended or (reason, explanation)
-        self._socket.close()
-        return MQError(*self._ended)
-
-    def call(self, request: frames.Call, expected: type[_R]) -> _R:
+    def call(self, request: frames.Call, expected: type[R]) -> R:
         data = encode(request)
         with self:
-            self.write(data)
+            self._write(data)
             return self.reply(request.call, expected)
 
-    def write(self, data: bytes) -> None:
-        unsent: bytes | memoryview = data
-        while True:
-            try:
-                sent = self._socket.send(unsent)
-            except BlockingIOError:
-                sent = 0
-            except OSError:
-                # Read on, to reach whatever the queue manager said as it hung up.
-                while True:
-                    self.receive(None)
-            if sent == len(unsent):
-                return
-            unsent = memoryview(unsent)[sent:]
-            # It may have stopped reading because we have not been, so wait for either.
-            if any(events & ~select.POLLOUT for _, events in self._either.poll()):
-                self._read()
+    def post(self, request: frames.Call, encoded: bytes | None = None) -> None:
+        self._write(encoded or encode(request))
 
-    def reply(self, call: int, expected: type[_R]) -> _R:
+    def reply(self, call: int, expected: type[R]) -> R:
         while not (replies := self._replies.get(call)):
             self.receive(None)
         reply = replies.popleft()
@@ -125,38 +89,64 @@ class Link:
         if isinstance(reply, frames.Failed):
             raise reply.refusal.error()
         raise self.close(
-            Reason.CONNECTION_BROKEN, f"{self._name} answered with {type(reply).__name__}"
+            Reason.CONNECTION_BROKEN, f"{self._peer} answered with {type(reply).__name__}"
         )
 
     def receive(self, deadline: float | None) -> bool:
-        """Take in some more bytes. Return False if none come by the monotonic `deadline`."""
         if self._ended:
-            raise MQError(*self._ended)
+            raise self._ended()
         timeout = None if deadline is None else max(0.0, deadline - time.monotonic()) * 1000
         if not self._readable.poll(timeout):
             return False
         self._read()
         return True
 
+    def _release(self) -> None:
+        self._stream.close()
+
+    def _write(self, data: bytes) -> None:
+        unsent: bytes | memoryview = data
+        while True:
+            try:
+                sent = self._stream.send(unsent)
+            except BlockingIOError:
+                sent = 0
+            except OSError:
+                # Read on, to reach whatever the queue manager said as it hung up.
+                while True:
+                    self.receive(None)
+            if sent == len(unsent):
+                return
+            unsent = memoryview(unsent)[sent:]
+            if any(events & ~select.POLLOUT for _, events in self._await_room()):
+                self._read()
+
+    def _await_room(self) -> list[tuple[int, int]]:
+        """The queue manager may have stopped reading because we have, so wait for either."""
+        return self._either.poll()
+
     def _read(self) -> None:
         try:
-            data = self._socket.recv(_READ_BYTES)
+            data = self._stream.recv(_READ_BYTES)
         except BlockingIOError:
             return
         except OSError:
             data = b""
         if not data:
-            raise self.close(
-                Reason.CONNECTION_BROKEN,
-                f"queue manager {self._name} has gone away; uncommitted work is backed out,"
-                " and a call that was under way may or may not have taken effect",
-            )
+            raise self._lose("has gone away")
         self._reader.feed(data)
         try:
             while frame := self._reader.next_frame():
                 self._file(frame)
         except PeerError as error:
-            raise self.close(Reason.CONNECTION_BROKEN, f"from {self._name}, {error}") from None
+            raise self.close(Reason.CONNECTION_BROKEN, f"from {self._peer}, {error}") from None
+
+    def _lose(self, how: str) -> MQError:
+        cause = (
+            f"{self._peer} {how}; uncommitted work is backed out,"
+            " and a call that was under way may or may not have taken effect"
+        )
+        return self.close(Reason.CONNECTION_BROKEN, cause, Lost)
 
     def _file(self, frame: frames.Output) -> None:
         if isinstance(frame, frames.Push):
@@ -165,7 +155,10 @@ class Link:
         elif frame.call == frames.NO_REPLY and isinstance(frame, frames.Failed):
             # Not raised from here: the reply that came just ahead of it still counts.
             farewell = frame.refusal.error()
-            self.close(farewell.reason, farewell.explanation)
+            if farewell.reason is Reason.RECONNECTING:
+                self.close(Reason.CONNECTION_BROKEN, farewell.explanation, Invited)
+            else:
+                self.close(farewell.reason, farewell.explanation)
         else:
             self._replies.setdefault(frame.call, deque()).append(frame)
 
@@ -184,7 +177,8 @@ def encode(request: frames.Call) -> bytes:
     return data
 
 
-def _connect(location: Location) -> socket.socket:
+def local_link(location: Location) -> Link:
+    """A link to a queue manager on this machine, on which nothing has been asked yet."""
     connection = socket.socket(socket.AF_UNIX)
     try:
         with socket_address(location.socket) as address:
@@ -200,4 +194,4 @@ def _connect(location: Location) -> socket.socket:
         )
         raise MQError(Reason.Q_MGR_NOT_AVAILABLE, cause) from None
     connection.setblocking(False)
-    return connection
+    return Link(connection, f"queue manager {location.name}")

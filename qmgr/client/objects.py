@@ -76,14 +76,13 @@ class Topic(Destination):
 class Subscription(Source):
     """An open subscription. Gets read its destination queue, whether managed or provided."""
 
-    def __init__(self, context: Context, reply: frames.Subscribed) -> None:
+    def __init__(self, context: Context, reply: frames.Subscribed, alternate_user: str) -> None:
         self.info = reply.info
         self._context = context
         self._number = reply.handle
         self._closed = False
-        self._handle = Handle(
-            context, ObjectDescriptor(name=reply.info.destination), reply.queue_handle
-        )
+        destination = ObjectDescriptor(name=reply.info.destination, alternate_user=alternate_user)
+        self._handle = Handle(context, destination, reply.queue_handle)
 
     def __repr__(self) -> str:
         return f"<Subscription to {self.info.topic!r}>"

@@ -7,7 +7,7 @@ from typing import Self
 from qmgr.client.arguments import checked
 from qmgr.client.context import Context
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.options import CloseOption
+from qmgr.mqi.options import CloseOption, OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import ObjectDescriptor
 from qmgr.wire import frames
@@ -53,6 +53,8 @@ class Handle:
         self._closed = False
 
     def open(self, options: int, *, fixed: bool = False) -> frames.Opened:
+        if self._target.alternate_user:
+            options |= OpenOption.ALTERNATE_USER_AUTHORITY
         request = frames.Open(
             self.link.next_call(), self._target, options | self.context.quiescing_option, not fixed
         )

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from qmgr.client.arguments import FOREVER, checked, padded_id, wait_ms
 from qmgr.client.context import SYNCPOINT
-from qmgr.client.link import Inbox, encode
+from qmgr.client.link import encode
 from qmgr.client.opened import Closing, Handle
+from qmgr.client.session import Inbox, Interrupted, Stale
 from qmgr.mqi.errors import MQError, NoMessage
 from qmgr.mqi.message import NO_ID, UNLIMITED, ReceivedMessage
 from qmgr.mqi.options import GetOption, OpenOption
@@ -103,7 +104,8 @@ class Consumer(Closing):
         self._number = number = handle.for_use(_INPUT)
         self._syncpoint = syncpoint
         self._inbox = Inbox()
-        self._takes = [encode(frames.Take(frames.NO_REPLY, number, each)) for each in (False, True)]
+        takes = (frames.Take(frames.NO_REPLY, number, each) for each in (False, True))
+        self._takes = [(take, encode(take)) for take in takes]
         options = context.quiescing_option | (GetOption.NO_SYNCPOINT if syncpoint is False else 0)
         wanted = checked(GetRequest(int(options), correl_id=padded_id(correl_id)), Reason.GMO_ERROR)
         request = checked(
@@ -176,13 +178,22 @@ class Consumer(Closing):
     def _take(self) -> ReceivedMessage | None:
         """Tell the queue manager first, so that if the program dies nothing is repeated."""
         link, messages = self._link, self._inbox.messages
-        md = messages[0].descriptor
+        message = messages[0]
+        md = message.descriptor
         syncpoint = bool(self._context.options(0, self._syncpoint) & SYNCPOINT)
-        if md.expiry == UNLIMITED and (syncpoint or not md.persistence):
-            link.write(self._takes[syncpoint])
-            return messages.popleft()
-        # Only the queue manager can say that it is still alive, or that its removal is on disk.
-        taken = link.call(frames.Take(link.next_call(), self._number, syncpoint), frames.Taken)
-        message = messages.popleft()
+        try:
+            if md.expiry == UNLIMITED and (syncpoint or not (md.persistence or link.reconnects)):
+                take, encoded = self._takes[syncpoint]
+                link.post(take, encoded)
+                return messages.popleft()
+            # Only the queue manager can say that it is still alive, that its removal is on disk,
+            # or that it will not come again on our next connection.
+            taken = link.call(frames.Take(link.next_call(), self._number, syncpoint), frames.Taken)
+        except Interrupted as error:
+            if syncpoint or not md.persistence or isinstance(error, Stale):
+                return None
+            error.message = message
+            raise
+        messages.popleft()
         md.expiry = min(md.expiry, taken.expiry)
         return message if taken.expiry else None

@@ -1,10 +1,13 @@
 """Putting messages: one at a time, or through a pipeline."""
 
-from typing import Unpack
+from contextlib import suppress
+from typing import TYPE_CHECKING, Unpack
 
 from qmgr.client.arguments import MessageFields, checked, compose
+from qmgr.client.context import Context
 from qmgr.client.link import encode
 from qmgr.client.opened import Closing, Handle
+from qmgr.client.session import Interrupted
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message, Receipt
@@ -13,13 +16,30 @@ from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import DEFAULT_PUB_LEVEL
 from qmgr.wire import frames
 
+if TYPE_CHECKING:
+    from qmgr.client.objects import Queue
+
 _OUTPUT = OpenOption.OUTPUT.value
 # A put and an open use the same bits for these.
-_SETS_CONTEXT = int(OpenOption.SET_IDENTITY_CONTEXT | OpenOption.SET_ALL_CONTEXT)
+_PASSES_CONTEXT = int(OpenOption.PASS_IDENTITY_CONTEXT | OpenOption.PASS_ALL_CONTEXT)
+_GIVES_CONTEXT = _PASSES_CONTEXT | int(OpenOption.SET_IDENTITY_CONTEXT | OpenOption.SET_ALL_CONTEXT)
+
+
+def passing(shared: Context, source: "Queue", options: int) -> tuple[int, int]:
+    """The handle and the options of a put that passes on a queue's context: by default, all."""
+    handle = getattr(source, "_handle", None)
+    if not isinstance(handle, Handle) or handle.context is not shared:
+        cause = "context must be a queue that is open on the same connection"
+        raise MQError(Reason.CONTEXT_HANDLE_ERROR, cause)
+    passed = options & _PASSES_CONTEXT or PutOption.PASS_ALL_CONTEXT
+    return handle.for_use(0), options | passed
 
 
 class PipelineError(MQError):
-    """A pipelined put was refused. The first `accepted` messages were put, and no later one was."""
+    """A pipelined put was refused. The first `accepted` messages were put, and no later one was.
+
+    With reason 2549 the connection was lost, and some of those that follow them may have been.
+    """
 
     def __init__(self, reason: Reason, explanation: str, accepted: int = 0) -> None:
         super().__init__(reason, explanation)
@@ -39,16 +59,23 @@ class Destination(Closing):
         syncpoint: bool | None = None,
         options: int = PutOption.NONE,
         level: int = DEFAULT_PUB_LEVEL,
+        context: "Queue | None" = None,
         **fields: Unpack[MessageFields],
     ) -> Receipt:
-        """MQPUT. Outside syncpoint, a persistent message is on the disk when this returns."""
-        handle = self._handle
+        """MQPUT. Outside syncpoint, a persistent message is on the disk when this returns.
+
+        The message takes the context of the last one that was got from the queue `context`.
+        """
+        handle, source = self._handle, 0
+        if context is not None:
+            source, options = passing(handle.context, context, options)
         request = frames.Put(
             handle.link.next_call(),
-            handle.for_use(_OUTPUT | int(options) & _SETS_CONTEXT),
+            handle.for_use(_OUTPUT | int(options) & _GIVES_CONTEXT),
             handle.context.options(options, syncpoint),
             level,
             compose(message, fields),
+            source,
         )
         if options or level is not DEFAULT_PUB_LEVEL:
             checked(request, Reason.PMO_ERROR)
@@ -81,54 +108,83 @@ class Pipeline(Closing):
         self.closed = False
         self._context = handle.context
         self._link = handle.link
-        self._number = handle.for_use(_OUTPUT | int(options) & _SETS_CONTEXT)
+        self._number = handle.for_use(_OUTPUT | int(options) & _GIVES_CONTEXT)
         self._syncpoint = syncpoint
         self._options = options
-        self._sent = 0
+        self._sent = self._confirmed = 0
         self._checkpoint: int | None = None
+        # The queue manager counts only the puts of its present connection.
+        self._losses, self._sent_earlier = self._link.losses, 0
         checked(frames.Close(0, self._number, options), Reason.OPTIONS_ERROR)
 
     def put(self, message: str | bytes | Message, **fields: Unpack[MessageFields]) -> None:
         if self.closed:
             raise MQError(Reason.HOBJ_ERROR, "the pipeline has been closed")
-        options = self._context.options(self._options, self._syncpoint)
-        message = compose(message, fields)
-        data = encode(
-            frames.Put(frames.NO_REPLY, self._number, options, DEFAULT_PUB_LEVEL, message)
+        link, options = self._link, self._context.options(self._options, self._syncpoint)
+        request = frames.Put(
+            frames.NO_REPLY, self._number, options, DEFAULT_PUB_LEVEL, compose(message, fields)
         )
-        with self._link:
-            self._link.write(data)
-            self._sent += 1
-            if self._sent % limits.PIPELINE_WINDOW == 0:
-                self._slide_window()
+        encoded = encode(request)
+        with link:
+            if link.losses != self._losses:
+                self._resume()
+            try:
+                link.post(request, encoded)
+                self._sent += 1
+                if self._sent % limits.PIPELINE_WINDOW == 0:
+                    self._slide_window()
+            except Interrupted:
+                raise self._cut_short() from None
 
     def flush(self) -> None:
         """Wait until every message so far has been put."""
-        if not self.closed and self._ask(last=False).refusal:
+        if not self.closed and self._ask(last=False):
             self.close()
 
     def close(self) -> None:
         if not self.closed:
             self.closed = True
-            flushed = self._ask(last=True)
-            if refusal := flushed.refusal:
+            if refusal := self._ask(last=True):
                 error = refusal.error()
-                cause = f"message {flushed.accepted + 1} was refused: {error.explanation}"
-                raise PipelineError(error.reason, cause, flushed.accepted)
+                cause = f"message {self._confirmed + 1} was refused: {error.explanation}"
+                raise PipelineError(error.reason, cause, self._confirmed)
 
     def _slide_window(self) -> None:
         """Ask about this window, and wait only for the answer about the one before."""
         link, previous = self._link, self._checkpoint
         self._checkpoint = link.next_call()
-        link.write(encode(frames.Flush(self._checkpoint, self._number, last=False)))
-        if previous and link.reply(previous, frames.Flushed).refusal:
+        link.post(frames.Flush(self._checkpoint, self._number, last=False))
+        if previous and self._note(link.reply(previous, frames.Flushed)):
             self.close()
 
-    def _ask(self, last: bool) -> frames.Flushed:
+    def _ask(self, last: bool) -> frames.Refusal | None:
         link = self._link
         with link:
-            flushed = link.call(frames.Flush(link.next_call(), self._number, last), frames.Flushed)
-            if self._checkpoint:
-                link.reply(self._checkpoint, frames.Flushed)
-                self._checkpoint = None
-        return flushed
+            if link.losses == self._losses:
+                with suppress(Interrupted):
+                    request = frames.Flush(link.next_call(), self._number, last)
+                    flushed = link.call(request, frames.Flushed)
+                    if self._checkpoint:
+                        link.reply(self._checkpoint, frames.Flushed)
+                        self._checkpoint = None
+                    return self._note(flushed)
+            self._resume()
+        return None
+
+    def _note(self, flushed: frames.Flushed) -> frames.Refusal | None:
+        self._confirmed = self._sent_earlier + flushed.accepted
+        return flushed.refusal
+
+    def _resume(self) -> None:
+        """Carry on after a lost connection, unless that would leave a gap."""
+        if self._confirmed < self._sent:
+            raise self._cut_short()
+        self._losses, self._sent_earlier, self._checkpoint = self._link.losses, self._sent, None
+
+    def _cut_short(self) -> PipelineError:
+        self.closed = True
+        cause = (
+            f"the connection was lost; the messages after the first {self._confirmed} may or may"
+            " not have been put, and have not been repeated"
+        )
+        return PipelineError(Reason.CALL_INTERRUPTED, cause, self._confirmed)

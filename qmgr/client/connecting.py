@@ -1,0 +1,124 @@
+"""MQCONNX. What only clients or reconnection need is imported when it is asked for."""
+
+import os
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from qmgr.client.arguments import checked
+from qmgr.client.connection import Connection
+from qmgr.client.context import Context
+from qmgr.client.link import Link, local_link
+from qmgr.client.session import Reconnect, Session
+from qmgr.client.tls import File, Tls
+from qmgr.home.location import locate
+from qmgr.mqi import limits
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import fit, trim
+from qmgr.mqi.reasons import Reason
+from qmgr.wire import frames
+
+_CLIENT_VARIABLES = ("MQSERVER", "MQCCDTURL", "MQCHLLIB", "MQCHLTAB")
+_WISHES = {None: None, False: Reconnect.NO, True: Reconnect.YES, "qmgr": Reconnect.QMGR}
+_LONGEST_TIMEOUT = 86_400
+
+
+def connect(
+    name: str | None = None,
+    *,
+    channel: str | None = None,
+    conname: str | None = None,
+    ccdt: File | None = None,
+    tls: Tls | None = None,
+    client: bool | None = None,
+    user: str | None = None,
+    password: str | None = None,
+    reconnect: bool | Literal["qmgr"] | None = None,
+    reconnect_timeout: float = limits.RECONNECT_SECONDS,
+    heartbeat: int | None = None,
+    timeout: float = limits.CONNECT_SECONDS,
+    application: str | None = None,
+    fail_if_quiescing: bool = True,
+) -> Connection:
+    """MQCONNX, to the named queue manager or else the default one.
+
+    It connects as a client, over TCP, by `channel` and `conname` ("h1(1414),h2(1414)"), or the
+    JSON channel table `ccdt`, or else MQSERVER, MQCCDTURL or MQCHLLIB and MQCHLTAB. With none of
+    those it connects on this machine. `client` insists on the one or the other. To a client, a
+    name that is blank or starts with `*` is whichever queue manager answers.
+
+    Each address has `timeout` seconds to answer. With `reconnect`, a connection that is lost
+    later is made again, for up to `reconnect_timeout` seconds; "qmgr" allows only the same queue
+    manager. With `fail_if_quiescing`, opens, puts and gets fail with 2161 once it is ending.
+    """
+    name = trim(name or "")
+    addressed = any(each is not None for each in (channel, conname, ccdt, tls))
+    for wrong, cause in (
+        (client is False and addressed, "client=False rules out channel, conname, ccdt and tls"),
+        (not isinstance(tls, Tls | None), "tls takes a qmgr.Tls"),
+        (reconnect not in _WISHES, 'reconnect takes True, False or "qmgr"'),
+        (not 0 < timeout <= _LONGEST_TIMEOUT, f"timeout takes up to {_LONGEST_TIMEOUT} seconds"),
+        (not reconnect_timeout >= 0, "reconnect_timeout takes 0 seconds or more"),
+    ):
+        if wrong:
+            raise MQError(Reason.OPTIONS_ERROR, cause)
+    request = _request(application, user, password, heartbeat)
+
+    link: Session
+    if addressed or client or (client is None and any(map(os.environ.get, _CLIENT_VARIABLES))):
+        from qmgr.client.dialling import TcpDialler
+        from qmgr.client.routes import directory
+
+        request.manager = "" if name.startswith("*") else name
+        routes = directory(name, channel, conname, ccdt, tls)
+        dialler = TcpDialler(routes, request, _WISHES[reconnect])
+        link = first = dialler.dial(timeout)
+        dial, reconnect = dialler.dial, dialler.reconnect is not Reconnect.NO
+    else:
+        request.reconnect = bool(reconnect)
+        link = first = _dial_locally(name, request, timeout)
+        dial = partial(_dial_locally, first.greeting.manager, request)
+    if reconnect:
+        from qmgr.client.reconnecting import ReconnectingSession
+
+        link = ReconnectingSession(first, dial, timeout, reconnect_timeout)
+    return Connection(Context(link, fail_if_quiescing))
+
+
+def _request(
+    application: str | None, user: str | None, password: str | None, heartbeat: int | None
+) -> frames.Connect:
+    application = application or Path(sys.argv[0] if sys.argv else "").name or "python"
+    request = frames.Connect(0, fit(application, 28), heartbeat=heartbeat)
+    checked(request, Reason.OPTIONS_ERROR)
+    if not user and not password:
+        return request
+    password = password or ""
+    if not user or not isinstance(user, str) or not isinstance(password, str):
+        raise MQError(Reason.OPTIONS_ERROR, "a password needs a user, and each is a str")
+    # Found without an exception, because the exception would hold the password.
+    if password.encode(errors="replace").decode() != password:
+        raise MQError(Reason.CHAR_CONVERSION_ERROR, "the password is not valid Unicode")
+    if max(len(user), len(password)) > limits.PASSWORD_LENGTH:
+        cause = f"a user or a password has at most {limits.PASSWORD_LENGTH} characters"
+        raise MQError(Reason.NOT_AUTHORIZED, cause)
+    request.login = frames.Login(user, password)
+    return request
+
+
+def _dial_locally(name: str, request: frames.Connect, seconds: float) -> Link:
+    try:
+        location = locate(name)
+        link = local_link(location)
+        link.greet(request, time.monotonic() + seconds)
+    except PermissionError as error:
+        cause = f"only the owner of {error.filename} may connect"
+        raise MQError(Reason.NOT_AUTHORIZED, cause) from None
+    except TimeoutError:
+        cause = f"queue manager {location.name} did not answer in {seconds:.3g} seconds"
+        raise MQError(Reason.Q_MGR_NOT_AVAILABLE, cause) from None
+    except OSError as error:
+        raise MQError(Reason.Q_MGR_NOT_AVAILABLE, str(error)) from None
+    return link

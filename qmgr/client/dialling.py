@@ -1,0 +1,141 @@
+"""Reaches a queue manager over TCP, by the first of its routes that admits us."""
+
+import os
+import pwd
+import socket
+import time
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from qmgr.client.heartbeat import BeatingLink
+from qmgr.client.link import Link, Lost
+from qmgr.client.routes import Directory, Route
+from qmgr.client.session import Reconnect
+from qmgr.mqi.endpoints import Endpoint
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.reasons import Reason
+from qmgr.wire import frames
+
+if TYPE_CHECKING:
+    from qmgr.client.handshake import Handshake, SecureStream
+
+
+class TcpDialler:
+    """`wish` is what the program said about reconnecting. `reconnect` is what came of it."""
+
+    def __init__(
+        self, directory: Directory, request: frames.Connect, wish: Reconnect | None
+    ) -> None:
+        self.reconnect = wish or Reconnect.NO
+        self._directory = directory
+        self._request = structs.replace(request, user=_system_user(), pid=os.getpid())
+        self._wish = wish
+        self._first: frames.Connected | None = None
+
+    def dial(self, seconds: float) -> Link:
+        """Each address has `seconds` in which to admit us."""
+        failures: list[MQError] = []
+        for route in self._directory():
+            handshake = _handshake(route)
+            for host, port in route.endpoints:
+                try:
+                    return self._join(route, (host, port), handshake, seconds)
+                except MQError as error:
+                    cause = f"{route.channel} at {host}({port}): {error.explanation}"
+                    failures.append(MQError(error.reason, cause))
+                    # A password that one has refused is not offered to the rest.
+                    if error.reason is Reason.NOT_AUTHORIZED:
+                        raise _summary(failures) from None
+        raise _summary(failures)
+
+    def _join(
+        self, route: Route, endpoint: Endpoint, handshake: "Handshake | None", seconds: float
+    ) -> Link:
+        if self._first is None:
+            disabled = route.reconnect is Reconnect.DISABLED
+            self.reconnect = Reconnect.NO if disabled else self._wish or route.reconnect
+        wanted = self._request.heartbeat
+        request = structs.replace(
+            self._request,
+            channel=route.channel,
+            heartbeat=route.heartbeat if wanted is None else wanted,
+            reconnect=self.reconnect is not Reconnect.NO,
+        )
+        try:
+            link = _greeted(endpoint, handshake, request, time.monotonic() + seconds)
+        except TimeoutError:
+            cause = f"it did not answer in {seconds:.3g} seconds"
+            raise MQError(Reason.HOST_NOT_AVAILABLE, cause) from None
+        first = self._first = self._first or link.greeting
+        if self.reconnect is Reconnect.QMGR and link.greeting.manager_id != first.manager_id:
+            cause = f"it has QMID({link.greeting.manager_id}), and not QMID({first.manager_id})"
+            raise link.close(Reason.RECONNECT_QMID_MISMATCH, cause)
+        return link
+
+
+def _greeted(
+    endpoint: Endpoint, handshake: "Handshake | None", request: frames.Connect, deadline: float
+) -> Link:
+    host, port = endpoint
+    connection = _connected(endpoint, deadline)
+    secure: SecureStream | None = None
+    if handshake:
+        with connection:  # TLS takes the descriptor over, unless it fails first.
+            connection.settimeout(_left(deadline))
+            secure = handshake.secure(connection, host)
+    else:
+        connection.setblocking(False)
+    try:
+        link = BeatingLink(secure or connection, f"{host}({port})")
+        link.greet(request, deadline)
+    except Lost:
+        if secure:
+            # In TLS 1.3, this is the first that we hear of our certificate's being refused.
+            raise secure.refusal() from None
+        cause = "it hung up; it may not be a qmgr listener, or may block this address"
+        raise MQError(Reason.CONNECTION_BROKEN, cause) from None
+    return link
+
+
+def _connected(endpoint: Endpoint, deadline: float) -> socket.socket:
+    try:
+        connection = socket.create_connection(endpoint, _left(deadline))
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    except TimeoutError:
+        raise
+    except ConnectionRefusedError:
+        raise MQError(Reason.HOST_NOT_AVAILABLE, "nothing is listening") from None
+    except (OSError, UnicodeError) as error:
+        raise MQError(Reason.HOST_NOT_AVAILABLE, str(error)) from None
+    return connection
+
+
+def _left(deadline: float) -> float:
+    if (seconds := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    return seconds
+
+
+def _handshake(route: Route) -> "Handshake | None":
+    if route.tls is None:
+        return None
+    from qmgr.client.handshake import Handshake
+
+    return Handshake(route.tls)
+
+
+def _summary(failures: list[MQError]) -> MQError:
+    """The reason is that of the last address that answered, since it has the most to tell."""
+    answers = [each for each in failures if each.reason is not Reason.HOST_NOT_AVAILABLE]
+    return MQError(
+        (answers or failures)[-1].reason, "; then ".join(each.explanation for each in failures)
+    )
+
+
+def _system_user() -> str:
+    try:
+        return pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        return str(os.geteuid())
