@@ -11,12 +11,17 @@ from tests.support.simulation import Simulation  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Left as the developer has them, these would send the tests to a real queue manager.
+CLIENT_VARIABLES = ("MQSERVER", "MQCCDTURL", "MQCHLLIB", "MQCHLTAB", "MQSSLKEYR", "MQSAMP_USER_ID")
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a data folder of its own."""
     path = tmp_path / "home"
     monkeypatch.setenv("QMGR_HOME", str(path))
+    for name in CLIENT_VARIABLES:
+        monkeypatch.delenv(name, raising=False)
     return path
 
 

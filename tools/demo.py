@@ -85,7 +85,7 @@ def connect_when_ready(name: str, server: Process, log: Path) -> qmgr.Connection
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         try:
-            return qmgr.connect(name)
+            return qmgr.connect(name, client=False)
         except qmgr.MQError:
             time.sleep(0.05)
     raise Failure(f"{name} did not start:\n{log.read_text()}")

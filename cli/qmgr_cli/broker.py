@@ -35,7 +35,7 @@ def checked_name(name: str) -> str:
 def connected(name: str | None) -> Iterator[qmgr.Connection]:
     """Connect, and turn whatever is refused into the command's failure."""
     try:
-        with qmgr.connect(name) as connection:
+        with qmgr.connect(name, client=False) as connection:
             yield connection
     except qmgr.MqscError as error:
         raise Failure(FAILED, *error.result.failures[-1].lines()) from None

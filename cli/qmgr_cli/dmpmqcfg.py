@@ -3,23 +3,27 @@
 import shlex
 import sys
 import time
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import qmgr
 from mqsc.layout import literal, printable
 from qmgr import MQError
 from qmgr.mqi.names import quote
 from qmgr.objects.attributes import ObjectType
+from qmgr.objects.authorities import APPLICABLE
 from qmgr.objects.channels import CHANNEL
+from qmgr.objects.command import Command, Verb
 from qmgr.objects.kinds import LARGEST
 from qmgr.objects.manager import QMGR
 from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
 from qmgr.objects.security import AUTHREC, CHLAUTH
 from qmgr.objects.topics import SUB
 from qmgr.objects.types import OBJECT_TYPES, type_of
-from qmgr_cli import configuration
+from qmgr_cli import access, configuration
+from qmgr_cli.authority import SHORT_TYPES
 from qmgr_cli.command import Failure, Parser, command
 from qmgr_cli.configuration import Entry, Row, Values
 
@@ -27,21 +31,8 @@ _INCOMPLETE = 10
 _FAILED = 20
 _RULER = "*" * 79
 _MANAGED = "SYSTEM.MANAGED."
-_TYPES = {
-    "authinfo": "AUTHINFO",
-    "channel chl mqttchl": "CHANNEL",
-    "clntconn clcn": "CLNTCONN",
-    "comminfo comm": "COMMINFO",
-    "listener lstr": "LISTENER",
-    "namelist nl": "NAMELIST",
-    "process prcs": "PROCESS",
-    "qmgr": "QMGR",
-    "queue q": "QUEUE",
-    "service srvc": "SERVICE",
-    "sub": "SUB",
-    "topic top": "TOPIC",
-}
-_KINDS = {word: kind for words, kind in _TYPES.items() for word in words.split()}
+_TYPES = [each for each in (*APPLICABLE, "SUB") if each != "RQMNAME"]
+_KINDS = {each.lower(): each for each in _TYPES} | SHORT_TYPES | {"mqttchl": "CHANNEL"}
 _PARTS = {AUTHREC: "authrec", CHLAUTH: "chlauth", SUB: "sub"}
 # The trailer's words, which scripts match on.
 _COUNTED = {
@@ -76,7 +67,7 @@ def parser() -> Parser:
         choices=("all", *_KINDS),
         default="all",
         metavar="TYPE",
-        help=f"only objects of this type: {', '.join(each.split()[0] for each in _TYPES)} or all",
+        help=f"only objects of this type: {', '.join(_TYPES).lower()} or all",
     )
     add(
         "-x",
@@ -94,6 +85,17 @@ def parser() -> Parser:
         default="mqsc",
         help="a line for each attribute, one or two for each object, or setmqaut commands",
     )
+    add(
+        "-c",
+        dest="client",
+        metavar="CHANNEL",
+        nargs="?",
+        const={},
+        type=_client_channel,
+        help="connect as a client: with no value or with default, through MQSERVER or a channel"
+        " table; or else as a DEFINE CHANNEL command of CHLTYPE(CLNTCONN) says",
+    )
+    access.add_user(arguments)
     add("-s", dest="sequence", type=_sequence, help="reset sending channels to this number")
     add("-z", dest="quiet", action="store_true", help="do not warn of passwords left out")
     add("-q", dest="reply_queue", metavar="QUEUE", help="ignored: no reply queue is needed")
@@ -117,14 +119,45 @@ def _sequence(text: str) -> int:
     return number
 
 
+def _client_channel(text: str) -> dict[str, Any]:
+    """The arguments of `qmgr.connect` that a channel's definition stands for."""
+    if text.lower() == "default":
+        return {}
+    from qmgr.objects.verdicts import understand
+
+    match understand(text):
+        case Command(Verb.DEFINE, "CHANNEL" | "CLNTCONN", name, values) if values.get("CONNAME"):
+            if exits := [each for each in ("SCYEXIT", "SENDEXIT", "RCVEXIT") if values.get(each)]:
+                raise ArgumentTypeError(f"the channel has {exits[0]}, and exits cannot be run")
+            cipher, peer = str(values.get("SSLCIPH", "")), str(values.get("SSLPEER", ""))
+            return {
+                "channel": name,
+                "conname": values["CONNAME"],
+                "heartbeat": values.get("HBINT"),
+                "tls": qmgr.Tls(cipher=cipher, peer=peer) if cipher or peer else None,
+            }
+        case (qmgr.Response(cause=cause), *_):
+            raise ArgumentTypeError(cause)
+    raise ArgumentTypeError(
+        "it takes default, or DEFINE CHANNEL(...) CHLTYPE(CLNTCONN) CONNAME(...)"
+    )
+
+
 @command(unexpected=_FAILED)
 def main() -> int:
     arguments = parser().parse_args()
     try:
-        with qmgr.connect(arguments.manager, application="dmpmqcfg") as connection:
+        connect = access.connector(
+            arguments.manager,
+            client=arguments.client is not None,
+            user=arguments.user,
+            application="dmpmqcfg",
+            **arguments.client or {},
+        )
+        with connect() as connection:
             everything = list(_inquire(connection))
     except MQError as error:
-        raise Failure(_FAILED, "AMQ8146E: MQ queue manager not available.", str(error)) from None
+        raise Failure(_FAILED, access.notice(error), str(error)) from None
     rows = [row for row in everything if _is_wanted(arguments, *row)]
     if arguments.layout == "setmqaut":
         records = (values for kind, values in rows if kind is AUTHREC)

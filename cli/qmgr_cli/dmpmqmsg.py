@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from contextlib import ExitStack
 
-import qmgr
+from qmgr_cli.access import connector
 from qmgr_cli.command import Exit, Failure, command
 from qmgr_cli.message_dump import account, progress
 from qmgr_cli.message_dump.arguments import CONTEXTS, parse, parser, style
@@ -37,7 +37,8 @@ def _prepare(arguments: Namespace, stack: ExitStack) -> tuple[Transfer, int | No
     signals, connection = Signals(), None
     if arguments.queue is not None or arguments.put is not None:
         with signals.at_once():
-            connection = stack.enter_context(qmgr.connect(arguments.name))
+            connect = connector(arguments.name, client=arguments.client, user=arguments.user)
+            connection = stack.enter_context(connect())
 
     source: QueueSource | FileSource
     origin: tuple[str, ...] = ()

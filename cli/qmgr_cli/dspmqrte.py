@@ -102,7 +102,7 @@ def _cross(branch: Tree, row: Row, here: str, asked: tuple[object, ...]) -> bool
         branch.add(plain(f"{partner} again: the route is a loop", "red"))
         return False
     try:
-        with qmgr.connect(partner) as qm:
+        with qmgr.connect(partner, client=False) as qm:
             if row["TOPICSTR"] and partner == row["RQMNAME"]:
                 rows = _topic_rows(qm, row["TOPICSTR"], here)
             else:

@@ -104,7 +104,7 @@ def _new_parent(old: qmgr.Connection, new: qmgr.Connection) -> str:
 def _check_routes(new: qmgr.Connection, neighbour: str) -> None:
     """The way back can be checked only if the neighbour runs here."""
     _check_route(new, neighbour, neighbour)
-    with suppress(qmgr.MQError), qmgr.connect(neighbour) as other:
+    with suppress(qmgr.MQError), qmgr.connect(neighbour, client=False) as other:
         _check_route(other, new.name, neighbour)
 
 
@@ -129,7 +129,7 @@ def _await_publications(old: qmgr.Connection) -> None:
 
 def _backlog(old: qmgr.Connection) -> str:
     for neighbour in sorted(_names(old, "PARENT") | _names(old, "CHILD")):
-        with suppress(qmgr.MQError), qmgr.connect(neighbour) as other:
+        with suppress(qmgr.MQError), qmgr.connect(neighbour, client=False) as other:
             rows = pubsub(other, "TREE")
             if any(row["QMNAME"] == old.name and row.get("XQMSGSA") for row in rows):
                 return f"a transmission queue of {neighbour}"

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import cast
@@ -11,19 +12,14 @@ from typing import cast
 import qmgr
 from mqsc.decoding import read_lines
 from mqsc.layout import Tally, printable
-from qmgr import MQError, MqscResult, Reason
+from qmgr import MQError, MqscResult
 from qmgr.home.location import default_name
 from qmgr.mqi import limits
-from qmgr_cli import batch
-from qmgr_cli.command import Failure, Parser, command
+from qmgr_cli import access, batch
+from qmgr_cli.command import Failure, Parser, command, seconds
 
 _SOME_FAILED = 10
 _NOTHING_RUN = 20
-_CONNECT_FAILURES = {
-    Reason.Q_MGR_NAME_ERROR: "AMQ8118E: MQ queue manager does not exist.",
-    Reason.NOT_AUTHORIZED: "AMQ8135E: Not authorized.",
-    Reason.Q_MGR_QUIESCING: "AMQ8156E: MQ queue manager quiescing.",
-}
 
 
 def parser() -> Parser:
@@ -34,6 +30,9 @@ def parser() -> Parser:
     add("name", metavar="QMgrName", nargs="?", help="by default, the default one")
     add("-f", dest="file", type=Path, help="read this file, and not standard input")
     add("-e", dest="echo", action="store_false", help="do not echo the commands")
+    access.add_client(arguments)
+    access.add_user(arguments)
+    add("-w", dest="wait", metavar="SECONDS", type=seconds, help="ignored: every answer is awaited")
     rehearsal = arguments.add_mutually_exclusive_group().add_argument
     rehearsal("-v", dest="verify", action="store_true", help="only check keywords and values")
     rehearsal("--plan", action="store_true", help="only show what the commands would change")
@@ -53,6 +52,8 @@ def parser() -> Parser:
             "runmqsc --plan -e -f app.mqsc QM1\nrunmqsc -f app.mqsc QM1",
             "List the queues that hold messages": "echo 'DISPLAY QLOCAL(*) WHERE(CURDEPTH GT 0)'"
             " | runmqsc --json QM1",
+            "Administer from another machine": "export MQSERVER='ADMIN.SVRCONN/TCP/mq1(1414)'\n"
+            "runmqsc -c -u admin QM1",
         },
         see_also=["mqsc", "dmpmqcfg", "strmqm"],
     )
@@ -65,14 +66,16 @@ def main() -> int:
     source = arguments.file.open("rb") if arguments.file else sys.stdin.buffer
     lines = read_lines(cast("io.BufferedReader", source), limits.MQSC_COMMAND_LENGTH)
     report = _report(arguments)
-    report.begin(printable(arguments.name or default_name() or ""))
+    report.begin(printable(arguments.name or ("" if arguments.client else default_name() or "")))
     tally = Tally()
     with source:
         if arguments.verify:
+            if arguments.user and not arguments.file and not source.isatty():
+                next(lines, None)  # The password is not needed, and must not be echoed.
             report.ready()
             batch.run(lines, _verify, report, tally)
         else:
-            connection = _connect(arguments, report)
+            connection, connect = _connect(arguments, lines, report)
             report.ready()
             try:
                 with connection:
@@ -80,7 +83,7 @@ def main() -> int:
                         # The shell's libraries take longer to load than most scripts do to run.
                         from qmgr_cli.shell import session
 
-                        session.run(connection, tally)
+                        session.run(connection, connect, tally)
                     else:
                         batch.run(
                             lines, partial(connection.command, plan=arguments.plan), report, tally
@@ -101,14 +104,24 @@ def _report(arguments: Namespace) -> batch.Report:
     return (batch.PlanReport if arguments.plan else batch.ClassicReport)(arguments.echo)
 
 
-def _connect(arguments: Namespace, report: batch.Report) -> qmgr.Connection:
+def _connect(
+    arguments: Namespace, lines: Iterator[str], report: batch.Report
+) -> tuple[qmgr.Connection, access.Connect]:
+    """Return a connection, and the way to make another."""
     try:
-        return qmgr.connect(arguments.name, application="runmqsc")
-    except MQError as error:
-        report.refused(
-            _CONNECT_FAILURES.get(error.reason, "AMQ8146E: MQ queue manager not available.")
+        connect = access.connector(
+            arguments.name,
+            client=arguments.client,
+            user=arguments.user,
+            lines=None if arguments.file else lines,
+            application="runmqsc",
         )
-        raise Failure(_NOTHING_RUN, error.explanation) from None
+        connection = connect()
+        # The default queue manager could be changed while the shell runs.
+        return connection, connect if arguments.client else partial(connect, name=connection.name)
+    except MQError as error:
+        report.refused(access.notice(error))
+        raise Failure(_NOTHING_RUN, str(error) if arguments.client else error.explanation) from None
 
 
 def _is_interactive(arguments: Namespace) -> bool:

@@ -6,7 +6,7 @@ from msgspec.structs import asdict
 
 import qmgr
 from mqsc.layout import printable
-from qmgr_samples.sample import Parser, Refused, call, run, say
+from qmgr_samples.sample import Parser, Refused, call, connect, run, say
 
 _USAGE_ERROR = 4
 _FAILED = " {} failed with CompCode:{completion}, Reason:{}"
@@ -43,12 +43,13 @@ _DESCRIPTOR = """\
   OriginalLength : '{original_length}'"""
 
 
-def parser() -> Parser:
+def parser(client: bool = False) -> Parser:
     arguments = Parser(
         "amqsbcg",
         "Display the messages on a queue, and leave them there.",
         "queue name",
         _USAGE_ERROR,
+        client=client,
     )
     arguments.add_argument(
         "properties",
@@ -66,12 +67,12 @@ def parser() -> Parser:
     return arguments
 
 
-def _browse() -> int:
-    arguments = parser().parse_args()
+def _browse(client: bool) -> int:
+    arguments = parser(client).parse_args()
     say("\nAMQSBCG0 - starts here\n**********************")
     try:
         with call("MQCONNX", layout=_FAILED):
-            connection = qmgr.connect(arguments.manager)
+            connection = connect(arguments.manager, arguments.client)
         with call("MQDISC", layout=_FAILED), connection:
             say(f" \n MQOPEN - '{arguments.subject}'")
             with call("MQOPEN", layout=_FAILED):
@@ -118,5 +119,5 @@ def _shown(value: object) -> str:
     return str(value)
 
 
-def main() -> int:
-    return run(_browse)
+def main(client: bool = False) -> int:
+    return run(lambda: _browse(client))

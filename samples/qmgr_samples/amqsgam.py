@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import qmgr
-from qmgr_samples.sample import say, seconds
+from qmgr_samples.sample import connect, say, seconds
 from qmgr_samples.soccer import STREAM, Event, Kind, Unusable, check_teams, put_on_stream
 from qmgr_samples.soccer_program import Program, check_broker
 
@@ -81,7 +81,7 @@ def main() -> int:
             program.error(str(error))
         if arguments.seconds > _LONGEST_SECONDS:
             program.error(f"argument --seconds: a match lasts at most {_LONGEST_SECONDS}")
-        with qmgr.connect(arguments.manager) as connection:
+        with connect(arguments.manager) as connection:
             stream = program.open(connection, STREAM, qmgr.OpenOption.OUTPUT)
             check_broker(connection)
             play(stream, teams, arguments.seconds, arguments.seed)

@@ -13,8 +13,10 @@ from qmgr_samples.sample import (
 )
 
 
-def parser() -> Parser:
-    arguments = Parser("amqsget", "Get and print the messages on a queue.", "queue name")
+def parser(client: bool = False) -> Parser:
+    arguments = Parser(
+        "amqsget", "Get and print the messages on a queue.", "queue name", client=client
+    )
     arguments.add_options("open_options", "MQOPEN")
     arguments.add_options("close_options", "MQCLOSE")
     arguments.add_wait(15)
@@ -33,5 +35,5 @@ def get(connection: qmgr.Connection, arguments: argparse.Namespace) -> None:
     close_queue(queue, arguments)
 
 
-def main() -> int:
-    return session("AMQSGET0", parser(), get)
+def main(client: bool = False) -> int:
+    return session("AMQSGET0", parser(client), get)

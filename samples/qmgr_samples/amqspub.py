@@ -6,9 +6,12 @@ import qmgr
 from qmgr_samples.sample import SESSION_EXITS, Parser, call, put_lines, say, session
 
 
-def parser() -> Parser:
+def parser(client: bool = False) -> Parser:
     arguments = Parser(
-        "amqspub", "Publish each line of standard input, up to an empty one.", "topic string"
+        "amqspub",
+        "Publish each line of standard input, up to an empty one.",
+        "topic string",
+        client=client,
     )
     arguments.add_options("put_options", "MQPUT")
     arguments.document(
@@ -28,5 +31,5 @@ def publish(connection: qmgr.Connection, arguments: argparse.Namespace) -> None:
     put_lines(topic, arguments.put_options or 0)
 
 
-def main() -> int:
-    return session("AMQSPUBA", parser(), publish)
+def main(client: bool = False) -> int:
+    return session("AMQSPUBA", parser(client), publish)

@@ -14,9 +14,12 @@ from qmgr_samples.sample import (
 )
 
 
-def parser() -> Parser:
+def parser(client: bool = False) -> Parser:
     arguments = Parser(
-        "amqsput", "Put each line of standard input on a queue, up to an empty one.", "queue name"
+        "amqsput",
+        "Put each line of standard input on a queue, up to an empty one.",
+        "queue name",
+        client=client,
     )
     arguments.add_options("open_options", "MQOPEN")
     arguments.add_options("close_options", "MQCLOSE")
@@ -52,5 +55,5 @@ def put(connection: qmgr.Connection, arguments: argparse.Namespace) -> None:
     close_queue(queue, arguments)
 
 
-def main() -> int:
-    return session("AMQSPUT0", parser(), put)
+def main(client: bool = False) -> int:
+    return session("AMQSPUT0", parser(client), put)

@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Protocol
 
 import qmgr
-from qmgr_samples.sample import say, seconds
+from qmgr_samples.sample import connect, say, seconds
 from qmgr_samples.soccer import (
     EVENT_TOPICS,
     PRIORITY,
@@ -252,7 +252,7 @@ def main() -> int:
     program = parser()
 
     def work(arguments: argparse.Namespace) -> None:
-        with qmgr.connect(arguments.manager) as connection:
+        with connect(arguments.manager) as connection:
             serve(program, connection, arguments.wait)
 
     return program.run(work)

@@ -6,9 +6,12 @@ import qmgr
 from qmgr_samples.sample import SESSION_EXITS, Parser, call, print_messages, say, session
 
 
-def parser() -> Parser:
+def parser(client: bool = False) -> Parser:
     arguments = Parser(
-        "amqssub", "Print the publications on a topic, which may hold wildcards.", "topic string"
+        "amqssub",
+        "Print the publications on a topic, which may hold wildcards.",
+        "topic string",
+        client=client,
     )
     arguments.add_options("sub_options", "MQSUB")
     arguments.add_wait(30)
@@ -29,5 +32,5 @@ def subscribe(connection: qmgr.Connection, arguments: argparse.Namespace) -> Non
     print_messages(connection, subscription, arguments.wait, prompt)
 
 
-def main() -> int:
-    return session("AMQSSUBA", parser(), subscribe)
+def main(client: bool = False) -> int:
+    return session("AMQSSUBA", parser(client), subscribe)

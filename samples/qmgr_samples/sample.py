@@ -14,7 +14,8 @@ from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 import qmgr
-from qmgr.manual import DocumentedParser
+from qmgr.client.password import ask_password
+from qmgr.manual import CLIENT_ENVIRONMENT, DocumentedParser
 
 _MISSING_PARAMETER = 99
 
@@ -24,6 +25,11 @@ SESSION_EXITS = {
     qmgr.Reason.Q_MGR_NAME_ERROR % 256: "There is no such queue manager.",
     qmgr.Reason.Q_MGR_NOT_AVAILABLE % 256: "The queue manager is not running. Any other refusal"
     " to connect also gives its reason code modulo 256.",
+}
+ENVIRONMENT = {
+    **CLIENT_ENVIRONMENT,
+    "MQSAMP_USER_ID": "The user to log in as. The password is asked for, or is the first line of"
+    " input.",
 }
 
 
@@ -36,12 +42,22 @@ class Refused(Exception):
 
 
 class Parser(DocumentedParser):
-    """Takes what a sample works on, and then the queue manager."""
+    """Takes what a sample works on, and then the queue manager.
+
+    A `client` sample has a c after its name, and never connects on this machine.
+    """
 
     def __init__(
-        self, name: str, description: str, subject: str, usage_error: int = _MISSING_PARAMETER
+        self,
+        name: str,
+        description: str,
+        subject: str,
+        usage_error: int = _MISSING_PARAMETER,
+        *,
+        client: bool,
     ) -> None:
-        super().__init__(name, description)
+        super().__init__(name + "c" * client, description)
+        self.set_defaults(client=client or None)
         self.add_argument(
             "subject", metavar=subject.upper().replace(" ", "_"), help=f"the {subject}"
         )
@@ -56,7 +72,10 @@ class Parser(DocumentedParser):
         self.document(
             "A call that is refused is reported on standard output with its reason code, and the"
             " cause goes to standard error.",
+            "It connects as a client, through MQSERVER or a channel table"
+            + ("." if client else ", if the environment names one."),
             exits={usage_error: "The arguments are not valid."},
+            environment=ENVIRONMENT,
         )
 
     def add_options(self, name: str, call: str) -> None:
@@ -119,6 +138,12 @@ def run(main: Callable[[], int]) -> int:
         return 1
 
 
+def connect(manager: str | None, client: bool | None = None) -> qmgr.Connection:
+    user = os.environ.get("MQSAMP_USER_ID")
+    password = ask_password() if user else None
+    return qmgr.connect(manager, client=client, user=user, password=password)
+
+
 def session(
     title: str, parser: Parser, work: Callable[[qmgr.Connection, argparse.Namespace], None]
 ) -> int:
@@ -129,7 +154,7 @@ def session(
         say(f"Sample {title} start")
         try:
             with call("MQCONNX"):
-                connection = qmgr.connect(arguments.manager)
+                connection = connect(arguments.manager, arguments.client)
         except Refused as refused:
             return refused.error.reason % 256
         with suppress(Refused), call("MQDISC"), connection:

@@ -8,7 +8,7 @@ from importlib import resources
 
 import qmgr
 from qmgr.manual import DocumentedParser
-from qmgr_samples.sample import run, say
+from qmgr_samples.sample import ENVIRONMENT, run, say
 
 
 class Failure(Exception):
@@ -34,6 +34,7 @@ class Program(DocumentedParser):
                 1: "It failed, as when a queue is missing or the broker is not running.",
                 2: "The arguments are not valid.",
             },
+            environment=ENVIRONMENT,
             examples={"Define the queues": f"{name} --mqsc | runmqsc QM1"},
         )
 

@@ -249,7 +249,6 @@ def test_a_listing_has_one_harmless_line_for_each_message(qm):
         ("-iA -IA", 39, "not both"),
         ("-iA -oB -fdump", 39, "one place"),
         ("-iA -oB -oC", 39, "-o may be given only once"),
-        ("-iA -c", 39, "-c is not supported"),
         ("-iA -P819", 39, "-P is not supported"),
         ("-iA -dz", 39, "'z' is not known"),
         ("-iA -r3..2", 39, "holds no message"),

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from qmgr import PutOption
 from qmgr.mqi.names import quote
+from qmgr_cli import access
 from qmgr_cli.command import Exit, Parser, seconds
 from qmgr_cli.message_dump import selection
 from qmgr_cli.message_dump.series import STDOUT, FileName
@@ -25,8 +26,6 @@ CONTEXTS = {
 _BODIES = {"a": Body.HEX_BESIDE_TEXT, "A": Body.STRINGS, "p": Body.STRINGS, "t": Body.LINES}
 _WIDTH = re.compile(r"w(\d{1,6})")
 _UNSUPPORTED = {
-    "-c": "it connects only to a queue manager on this machine",
-    "-u": "a local connection is made as the user who runs the command",
     "-P": "messages are saved in the character set that they have",
     "-D": "messages are carried with no delay between them",
 }
@@ -55,12 +54,13 @@ class _Unsupported(argparse.Action):
 def parser() -> Parser:
     arguments = Parser("dmpmqmsg", "Save messages to a file, load them, or copy or move them.")
     _add_ends(arguments)
+    access.add_client(arguments)
+    access.add_user(arguments)
     _add_selection(arguments)
     _add_manner(arguments)
     for flag, why in _UNSUPPORTED.items():
-        nargs = 0 if flag == "-c" else None
         arguments.add_argument(
-            flag, action=_Unsupported, nargs=nargs, metavar="VALUE", help=f"not supported: {why}"
+            flag, action=_Unsupported, metavar="VALUE", help=f"not supported: {why}"
         )
     arguments.document(
         "Messages come from -i or -I, or else from the first file. They go to -o or the last"

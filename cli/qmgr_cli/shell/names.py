@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from mqsc.layout import printable
 from mqsc.vocabulary import Terms
+from qmgr_cli.access import Connect
 from qmgr_cli.shell.remote import NoAnswer, ask
 
 MOST_NAMES = 50_000
@@ -16,9 +17,9 @@ _DESCRIBING = ("DESCR", "TOPICSTR", "APPLTAG", "CHLTYPE", "TYPE")
 class LiveNames:
     """Keeps a list for each subject that has been asked for. `on_load` runs on another thread."""
 
-    def __init__(self, manager: str, verbs: Terms) -> None:
+    def __init__(self, connect: Connect, verbs: Terms) -> None:
         self.on_load: Callable[[], None] = lambda: None
-        self._manager = manager
+        self._connect = connect
         self._display = verbs.find("DISPLAY")
         self._names: dict[str, Mapping[str, str]] = {}
         self._fresh_until: dict[str, float] = {}
@@ -40,7 +41,7 @@ class LiveNames:
 
     def _load(self, subject: str) -> None:
         try:
-            objects = ask(self._manager, self._listing(subject)).objects
+            objects = ask(self._connect, self._listing(subject)).objects
         except NoAnswer:
             pass  # The old names are still the best guess, and the next command will say why.
         else:

@@ -1,6 +1,6 @@
 """Sends the shell's commands to the queue manager, each on a connection of its own.
 
-A local connection costs less than a keystroke, and holding none between commands has three
+A connection costs little beside a person's typing, and holding none between commands has three
 benefits. An idle shell does not keep `endmqm` waiting. A restart needs no recovery. And a command
 that was never sent is always told apart from one whose outcome is unknown, so none is retried.
 """
@@ -8,6 +8,7 @@ that was never sent is always told apart from one whose outcome is unknown, so n
 from contextlib import suppress
 
 import qmgr
+from qmgr_cli.access import Connect
 
 
 class NoAnswer(Exception):
@@ -23,9 +24,23 @@ class NoAnswer(Exception):
         self.sent = sent
 
 
-def ask(manager: str, command: str) -> qmgr.MqscResult:
+def only(manager: str, connect: Connect) -> Connect:
+    """A group or a connection list must not take a command to another than the prompt shows."""
+
+    def connect_again() -> qmgr.Connection:
+        connection = connect()
+        if connection.name != manager:
+            connection.close()
+            cause = f"the connection now leads to {connection.name}, and not to {manager}"
+            raise qmgr.MQError(qmgr.Reason.Q_MGR_NOT_AVAILABLE, cause)
+        return connection
+
+    return connect_again
+
+
+def ask(connect: Connect, command: str) -> qmgr.MqscResult:
     try:
-        connection = qmgr.connect(manager, application="runmqsc")
+        connection = connect()
     except qmgr.MQError as error:
         raise NoAnswer(error, sent=False) from None
     try:

@@ -13,6 +13,7 @@ from qmgr.home.location import data_folder
 from qmgr.mqi import limits
 from qmgr.objects.secrets import masked
 from qmgr.objects.vocabulary import vocabulary
+from qmgr_cli.access import Connect
 from qmgr_cli.batch import count
 from qmgr_cli.drawing import plain
 from qmgr_cli.shell.answers import Layout, render
@@ -21,17 +22,17 @@ from qmgr_cli.shell.history import CommandHistory
 from qmgr_cli.shell.names import LiveNames
 from qmgr_cli.shell.prompt import Prompt
 from qmgr_cli.shell.redaction import Redactor
-from qmgr_cli.shell.remote import NoAnswer, ask
+from qmgr_cli.shell.remote import NoAnswer, ask, only
 from qmgr_cli.shell.verbs import HELP, LAYOUT, WATCH, Misuse, with_shell_verbs
 from qmgr_cli.shell.watch import DEFAULT_SECONDS, MOST_SECONDS, watch
 
 _UNKNOWN_OUTCOME = "It may or may not have taken effect; check before you repeat it."
 
 
-def run(connection: qmgr.Connection, tally: Tally) -> None:
+def run(connection: qmgr.Connection, connect: Connect, tally: Tally) -> None:
     """Run the shell until END or Ctrl-D. It closes `connection`, and makes its own as needed."""
     connection.close()
-    _Session(connection.name, tally).run()
+    _Session(connection.name, only(connection.name, connect), tally).run()
 
 
 class _Abandon(Exception):
@@ -39,13 +40,13 @@ class _Abandon(Exception):
 
 
 class _Session:
-    def __init__(self, manager: str, tally: Tally) -> None:
-        self._manager = manager
+    def __init__(self, manager: str, connect: Connect, tally: Tally) -> None:
+        self._connect = connect
         self._tally = tally
         self._layout = Layout.TABLE
         self._console = Console(highlight=False, markup=False, emoji=False)
         self._verbs = with_shell_verbs(vocabulary())
-        self._names = LiveNames(manager, self._verbs)
+        self._names = LiveNames(connect, self._verbs)
         self._history = CommandHistory(data_folder() / "mqsc_history", Redactor(self._verbs))
         self._prompt = Prompt(manager, self._verbs, self._names, self._history)
 
@@ -109,7 +110,7 @@ class _Session:
         if changes:
             self._names.expire()
         try:
-            result = ask(self._manager, statement.text)
+            result = ask(self._connect, statement.text)
         except KeyboardInterrupt:
             self._console.line()
             self._say("Interrupted.", "red")
@@ -147,7 +148,7 @@ class _Session:
         def look() -> Iterable[RenderableType]:
             nonlocal latest
             try:
-                latest = ask(self._manager, display.text)
+                latest = ask(self._connect, display.text)
             except NoAnswer as failure:
                 return [plain(failure, "red")]
             return self._render(latest, display)

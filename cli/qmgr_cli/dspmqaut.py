@@ -1,0 +1,44 @@
+"""dspmqaut: shows what a user or a group may do with an object."""
+
+from mqsc.layout import printable
+from qmgr.objects.kinds import members
+from qmgr_cli.authority import Fault, authority_parser, object_type, run, target
+from qmgr_cli.command import Exit, Parser, command
+
+# IBM's command does not list them in the order that MQSC does.
+_ORDER = (
+    *("get", "browse", "put", "inq", "set", "connect", "altusr", "crt", "dlt", "chg", "dsp"),
+    *("passid", "passall", "setid", "setall", "clr", "pub", "sub", "resume"),
+    *("ctrl", "ctrlx", "system"),
+)
+
+
+def parser() -> Parser:
+    arguments = authority_parser(
+        "dspmqaut",
+        "Show what a user or a group may do with an object.",
+        "the object",
+        Fault.NO_ENTITY,
+    )
+    arguments.document(
+        "It takes one -p or one -g. A user's authorities include those of the user's groups.",
+        examples={"See what a user may do with a queue": "dspmqaut -m QM1 -t q -n ORDERS -p app"},
+        see_also=["setmqaut", "setmquser", "dmpmqcfg"],
+    )
+    return arguments
+
+
+@command()
+def main() -> int:
+    definition = parser()
+    arguments = definition.parse_args()
+    kind = object_type(arguments)
+    if len(arguments.principals + arguments.groups) > 1:
+        definition.error("give one -p or one -g, and not more")
+    [row] = run(arguments.manager, f"DISPLAY ENTAUTH {target(arguments, kind, 'OBJNAME')}").objects
+    held = {each.lower() for each in members(row["AUTHLIST"])}
+    entity, name = printable(row["ENTITY"]), row["OBJNAME"]
+    print(f"Entity {entity} has the following authorizations for object {name}:")
+    for authority in filter(held.__contains__, _ORDER):
+        print(f"\t{authority}")
+    return Exit.OK
