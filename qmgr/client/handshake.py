@@ -65,6 +65,8 @@ class Handshake:
             cause = f"the cipher is {quote(tls.cipher)}, and {error}"
             raise MQError(Reason.UNSUPPORTED_CIPHER_SUITE, cause) from None
         self._context.check_hostname = tls.verify and not tls.peer
+        # Whatever is listed as trusted is, even if it is not a root.
+        self._context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
         if not tls.verify:
             self._context.verify_mode = ssl.CERT_NONE
         try:

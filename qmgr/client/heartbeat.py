@@ -65,9 +65,6 @@ class BeatingLink(Link):
         try:
             # The program hears of any failure at its next call.
             with suppress(MQError):
-                # A server whose deliveries go unread stops reading, and would miss the beat.
-                while super().receive(0):
-                    pass
                 if any(events & select.POLLOUT for _, events in self._either.poll(0)):
                     self._beat(frames.NO_REPLY)
         finally:

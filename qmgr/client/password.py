@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator
+from io import BufferedReader
+from typing import cast
 
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
@@ -27,5 +29,6 @@ def ask_password(prompt: str = "Enter password: ", lines: Iterator[str] | None =
 
 
 def _first_line() -> Iterator[str]:
-    if line := sys.stdin.buffer.readline(limits.FIRST_FRAME_BYTES):
+    """Read past the buffer, which would take what follows from whoever reads the descriptor."""
+    if line := cast("BufferedReader", sys.stdin.buffer).raw.readline(limits.FIRST_FRAME_BYTES):
         yield line.decode("utf-8-sig", "surrogateescape").removesuffix("\n").removesuffix("\r")
