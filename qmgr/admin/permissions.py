@@ -10,11 +10,10 @@ from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import NotFound
 from qmgr.objects.authorities import APPLICABLE
 from qmgr.objects.command import Command, Verb
-from qmgr.objects.forms import FORMS
 from qmgr.objects.kinds import Value
 from qmgr.objects.queues import QALIAS, QREMOTE, QUEUE_TYPES
 from qmgr.objects.topics import SUB, TOPIC
-from qmgr.objects.types import OBJECT_TYPES, kind_of, type_of
+from qmgr.objects.types import kind_of, type_of
 
 _OVER_AN_OBJECT = {
     Verb.ALTER: "CHG",
@@ -54,7 +53,7 @@ def authorise(manager: QueueManager, command: Command, user: Identity) -> None:
         authority.require_on_topic(user, ["CLR"], topic, Pattern(topic).prefix)
     elif subject == SUB.keyword:
         _authorise_subscription(manager, command, user)
-    elif FORMS[verb, subject].names == subject and subject in OBJECT_TYPES:
+    elif subject in _ROWS:
         _authorise_object(manager, command, user)
     else:
         authority.require(user, [_OVER_THE_MANAGER.get(verb, "CHG")], "QMGR")

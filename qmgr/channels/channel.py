@@ -87,7 +87,9 @@ class Channel:
         return hello(self.manager.core, self._screening, self.definition, ping=ping)
 
     def log(self, message_id: str, text: str) -> None:
-        self.manager.core.log(message_id, f"Channel '{self.name}': {printable(text)}.")
+        # A full stop after a command would be copied along with it.
+        end = "" if text.endswith(")") else "."
+        self.manager.core.log(message_id, f"Channel '{self.name}': {printable(text)}{end}")
 
     # An administrator's commands
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from qmgr.daemon.server import Server
 
 _ACCEPT_PAUSE_SECONDS = 1.0
+_ACCEPTS_IN_A_TURN = 64
 
 
 class _Task:
@@ -54,8 +55,9 @@ class _Listening:
 
     def _accept(self) -> None:
         try:
-            connection, peer = self._socket.accept()
-            self._accepted(connection, peer[0])
+            for _ in range(_ACCEPTS_IN_A_TURN):
+                connection, peer = self._socket.accept()
+                self._accepted(connection, peer[0])
         except (BlockingIOError, ConnectionAbortedError):
             pass
         except OSError:

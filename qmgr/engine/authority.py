@@ -176,7 +176,7 @@ class Authority:
     def _refusal(
         self, user: Identity, lacking: list[str], what: str, kind: str, name: str
     ) -> MQError:
-        cause = f"user {quote(user.name)} lacks {' and '.join(lacking)} on {what}"
+        cause = f"user {quote(user.name)} lacks {', '.join(lacking)} on {what}"
         if user.name and (kind == "QMGR" or is_name(name)):
             cause += f"; grant it with: {self._grant(user, lacking, kind, name)}"
         self._core.complain("AMQ8077W", f"Refused: {cause}")

@@ -51,7 +51,7 @@ def cipher_spec(name: str) -> CipherSpec:
     """Raises `ValueError`."""
     if name not in CIPHER_SPECS:
         meant = nearest(name, CIPHER_SPECS) or ANY_CIPHER
-        raise ValueError(f"there stands none that is known and strong enough; try {meant}")
+        raise ValueError(f"that is unknown, or too weak; try {meant}")
     return CIPHER_SPECS[name]
 
 

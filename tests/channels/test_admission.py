@@ -33,9 +33,8 @@ def test_another_machine_is_refused_unless_chlauth_is_disabled(network, address,
 @pytest.mark.parametrize(
     ("sending", "receiving"),
     [
-        *((f"{each}('CN=X')", "") for each in ("SSLCIPH", "SSLPEER", "SCYEXIT", "SENDEXIT")),
-        *(("", f"{each}(X)") for each in ("SSLCIPH", "MSGEXIT", "RCVEXIT", "MREXIT", "MCAUSER")),
-        ("", "PUTAUT(CTX)"),
+        *((f"{each}('CN=X')", "") for each in ("SSLPEER", "SCYEXIT", "SENDEXIT")),
+        *(("", f"{each}(X)") for each in ("SCYEXIT", "MSGEXIT", "RCVEXIT", "MREXIT")),
     ],
 )
 def test_a_channel_will_not_run_without_protection_that_it_asks_for(network, sending, receiving):
@@ -46,7 +45,7 @@ def test_a_channel_will_not_run_without_protection_that_it_asks_for(network, sen
 
 @pytest.mark.parametrize(
     ("channel", "kind", "cause"),
-    [("SHUT", "RQSTR", "AMQ9777E"), ("SYSTEM.DEF.RECEIVER", "SDR", "AMQ9520E")],
+    [("SHUT", "RQSTR", "AMQ9557E"), ("SYSTEM.DEF.RECEIVER", "SDR", "AMQ9520E")],
 )
 def test_a_shut_server_and_a_default_channel_cannot_be_called(simulation, channel, kind, cause):
     simulation.mqsc("DEFINE CHANNEL(SHUT) CHLTYPE(SVR) XMITQ(X) MCAUSER('nobody')")

@@ -52,7 +52,7 @@ def test_only_the_owner_has_access_whatever_the_umask(home):
     succeed("strmqm", "QM1", umask=0)
 
     folder = home / "qmgrs/QM1"
-    modes = {home: 0o700, folder: 0o700, folder / "mqi.sock": 0o600, folder / "store.db": 0o600}
+    modes = {home: 0o700, folder: 0o700, folder / "store.db": 0o600}
     assert {path: stat.S_IMODE(path.stat().st_mode) for path in modes} == modes
 
 

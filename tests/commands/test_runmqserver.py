@@ -87,7 +87,7 @@ def test_a_missing_script_is_refused_before_anything_is_created(home):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_quiesces(serve, number):
-    server = serve("--dev")
+    server = serve("--dev", "--port", str(free_port()))
     qm = qmgr.connect()
     qm.put1("DEV.QUEUE.1", "in flight", syncpoint=True)
 

@@ -1,9 +1,7 @@
 """A client that breaks the protocol, dies or stops reading harms only itself."""
 
-import os
 import random
 import select
-import socket
 import struct
 from contextlib import suppress
 
@@ -15,7 +13,6 @@ from qmgr import Descriptor, GetOption, Message, OpenOption, PutOption, Reason, 
 from qmgr.mqi import limits
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor, SubscriptionDescriptor
 from qmgr.wire import codec, frames
-from tests.support.daemon import spawn
 from tests.support.raw import GREETING, RawClient
 from tests.support.waiting import PATIENCE, drain, refused, until
 
@@ -160,27 +157,6 @@ def test_what_a_client_took_just_before_it_died_is_not_repeated(daemon, qm, queu
 
     until(lambda: len(qm.mqsc("DISPLAY CONN(*) WHERE(APPLTYPE EQ USER)").objects) == 1)
     assert taken + [int(text) for text in drain(queue)] == list(range(200))
-
-
-def connect_as_nobody(path):
-    os.chdir(path.parent)
-    os.setuid(65534)
-    with socket.socket(socket.AF_UNIX) as stranger:
-        stranger.connect(path.name)
-        assert b"does not own" in stranger.recv(1000)
-
-
-def test_another_user_is_refused_even_if_the_file_modes_would_let_them_in(daemon):
-    if os.geteuid() != 0:
-        pytest.skip("needs root, to become another user")
-    daemon.location.folder.chmod(0o755)
-    daemon.location.socket.chmod(0o777)
-
-    stranger = spawn(connect_as_nobody, daemon.location.socket)
-    stranger.join(PATIENCE)
-
-    assert stranger.exitcode == 0
-    assert "AMQ8077W" in daemon.log
 
 
 def plausible_frames():

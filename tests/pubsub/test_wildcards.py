@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from qmgr import Message, PutOption, SubOption
 from qmgr.engine.environment import Environment
+from qmgr.engine.identity import ITSELF
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor, ObjectKind, SubscriptionDescriptor
 from tests.support.waiting import drain
@@ -167,8 +168,10 @@ def test_live_and_retained_matching_agree_with_a_naive_oracle(
 ):
     patterns = data.draw(st.lists(patterns, min_size=2, max_size=8))
     topics = data.draw(st.lists(topics, min_size=3, max_size=10, unique=True))
-    environment = Environment(now=lambda: 1e9, seed=1, read_message=None, log=None, incarnation="")
-    connection = QueueManager.create("QM1", {}, environment).connect("tester", "test", 1)
+    environment = Environment(
+        now=lambda: 1e9, seed=1, read_message=None, log=None, incarnation="", owner=""
+    )
+    connection = QueueManager.create("QM1", {}, environment).connect(ITSELF, "test", 1)
 
     def subscribe(pattern):
         options = int(SubOption.CREATE | SubOption.MANAGED | scheme)

@@ -69,4 +69,4 @@ class Fleet:
         for daemon in self.daemons.values():
             daemon.kill()
         for daemon in self.daemons.values():
-            assert "Traceback" not in daemon.log, daemon.log
+            assert "Traceback" not in daemon.log, daemon.log[-3000:]

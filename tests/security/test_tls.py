@@ -1,0 +1,117 @@
+"""What a channel demands of TLS, and how its certificates are replaced while it runs."""
+
+import pytest
+
+import qmgr
+from qmgr import Reason, Tls
+from tests.clients.test_tls import AUTHORITY, STRANGER, write_keys
+from tests.security.remedies import remedy
+from tests.support.waiting import refused, until
+
+CHANNEL = "ALTER CHANNEL(APP) CHLTYPE(SVRCONN)"
+GCM = "ECDHE_ECDSA_AES_128_GCM_SHA256"
+
+
+@pytest.fixture
+def keys(server, tmp_path):
+    folder = write_keys(tmp_path / "server", AUTHORITY, "QM1")
+    server.mqsc(f"ALTER QMGR SSLKEYR('{folder}')\n{CHANNEL} SSLCIPH(ANY)")
+    return folder
+
+
+def client(keys, name=None, issuer=AUTHORITY, **more):
+    if name:
+        own = write_keys(keys.parent / "client", issuer, name)
+        more |= {"certificate": own / "tls.crt", "key": own / "tls.key"}
+    return Tls(trusted=keys / "ca.crt", **more)
+
+
+@pytest.mark.parametrize(
+    ("setting", "name", "cipher", "message_id"),
+    [
+        ("SSLCIPH(' ')", "app", "", "AMQ9635E"),
+        ("SSLCIPH(ANY_TLS13)", "app", "ANY_TLS12", "AMQ9631E"),
+        (f"SSLCIPH({GCM})", "app", "ECDHE_ECDSA_AES_256_GCM_SHA384", "AMQ9631E"),
+        ("SSLCAUTH(REQUIRED)", None, "", "AMQ9637E"),
+        ("SSLCAUTH(OPTIONAL) SSLPEER('CN=app')", None, "", "AMQ9637E"),
+        ("SSLPEER('CN=app,O=Acme')", "other", "", "AMQ9636E"),
+        ("SSLPEER('O=Bank')", 'x,O=Bank;"y" ', "", "AMQ9636E"),
+    ],
+)
+def test_a_client_with_less_than_the_channel_asks_is_refused(
+    server, keys, setting, name, cipher, message_id
+):
+    server.mqsc(f"{CHANNEL} {setting}")
+    tls = client(keys, name, cipher=cipher)
+    with refused(Reason.SSL_INITIALIZATION_ERROR):
+        server.connect(tls=tls)
+    assert message_id in server.daemon.log
+
+    server.mqsc(remedy(server.daemon.log))
+
+    server.connect(tls=tls).close()
+
+
+def test_the_status_shows_the_cipher_and_the_peer(server, keys):
+    server.mqsc(f"{CHANNEL} SSLCIPH({GCM}) SSLPEER('CN=a*, O=Acme')")
+
+    with server.connect(tls=client(keys, "app", cipher=GCM)):
+        (row,) = server.mqsc("DISPLAY CHSTATUS(APP) ALL")
+
+    assert (row["SECPROT"], row["SSLCIPH"]) == ("TLSV12", GCM)
+    assert "CN=app" in row["SSLPEER"]
+
+
+def test_a_certificate_from_a_stranger_is_refused_and_the_log_says_why(server, keys):
+    with pytest.raises(qmgr.MQError):
+        server.connect(tls=client(keys, "app", STRANGER))
+
+    until(lambda: "TLS failed: its certificate was not accepted" in server.daemon.log)
+
+
+@pytest.mark.parametrize("setting", ["SSLFIPS(YES)", "SUITEB(128_BIT)", "SSLCRLNL(CRLS)"])
+def test_a_setting_that_cannot_be_enforced_refuses_tls(server, keys, setting):
+    server.mqsc(f"ALTER QMGR {setting}")
+
+    with refused(Reason.NOT_AUTHORIZED):
+        server.connect(tls=client(keys, "app"))
+
+    assert f"the queue manager's {setting.partition('(')[0]}" in server.daemon.log
+
+
+def test_new_files_take_effect_at_a_refresh_unless_they_are_no_good(server, keys):
+    def presents(name):
+        try:
+            server.connect(tls=client(keys, "app", peer=f"CN={name}")).close()
+        except qmgr.MQError:
+            return False
+        return True
+
+    assert presents("QM1")
+    (keys / "tls.key").write_text("spoilt")
+    with refused(Reason.KEY_REPOSITORY_ERROR, "tls.key", "nothing has changed"):
+        server.mqsc("REFRESH SECURITY TYPE(SSL)")
+    write_keys(keys, AUTHORITY, "renewed")
+    assert presents("QM1")
+
+    server.mqsc("REFRESH SECURITY TYPE(SSL)")
+
+    assert presents("renewed")
+
+
+def test_by_default_the_files_are_key_pem_and_key_ca_pem_in_its_own_folder(server, tmp_path):
+    folder = server.daemon.location.folder / "ssl"
+    folder.mkdir()
+    issued = AUTHORITY.issue_cert("127.0.0.1")
+    issued.private_key_and_cert_chain_pem.write_to_path(folder / "key.pem")
+    AUTHORITY.cert_pem.write_to_path(folder / "key.ca.pem")
+    server.mqsc(f"{CHANNEL} SSLCIPH(ANY)")
+
+    own = folder / "key.pem"
+    server.connect(tls=Tls(trusted=folder / "key.ca.pem", certificate=own)).close()
+
+
+def test_an_unknown_or_weak_cipher_is_refused_when_it_is_defined(simulation):
+    (answer,) = simulation.answers("DEFINE CHANNEL(C) CHLTYPE(RCVR) SSLCIPH(TRIPLE_DES_SHA_US)")
+
+    assert (answer.id, "ANY_TLS12_OR_HIGHER" in answer.cause) == ("AMQ8242E", True)
