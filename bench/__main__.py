@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from bench import administration, latency
 from bench.rig import daemon
 from bench.workloads import WORKLOADS, Workload
+from tools.scratch import use_scratch_home
 
 _RUNS = 3
 _SLOW_SYNC_SECONDS = 0.020
@@ -18,7 +19,7 @@ _SLOW_SYNC_SECONDS = 0.020
 def main(words: list[str]) -> None:
     # Beside the checkout, because the temporary folder may be in memory, where syncs are free.
     with TemporaryDirectory(prefix=".bench-", dir=".") as home:
-        os.environ["QMGR_HOME"] = str(Path(home).absolute())
+        use_scratch_home(str(Path(home).absolute()))
         print(
             f"Python {platform.python_version()}, {os.cpu_count()} cores,"
             f" {latency.syncs_a_second(Path(home)):,.0f} disk syncs a second."

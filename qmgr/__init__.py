@@ -1,5 +1,8 @@
 """An open, IBM MQ-compatible queue manager. The names here are its whole public Python API."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from qmgr.client.arguments import FOREVER
 from qmgr.client.connecting import connect
 from qmgr.client.connection import Connection
@@ -9,7 +12,6 @@ from qmgr.client.results import MqscError, MqscResult
 from qmgr.client.sending import Pipeline, PipelineError
 from qmgr.client.session import Interrupted
 from qmgr.client.tls import Tls
-from qmgr.mqi.dead_letter import DeadLetterHeader
 from qmgr.mqi.errors import MQError, NoMessage
 from qmgr.mqi.message import Descriptor, Message, MessageType, Persistence, Receipt, ReceivedMessage
 from qmgr.mqi.options import CloseOption, GetOption, OpenOption, PutOption, SubOption
@@ -18,8 +20,23 @@ from qmgr.mqi.reasons import Completion, Reason
 from qmgr.mqi.reports import Feedback, Report
 from qmgr.mqi.requests import SubscriptionInfo
 from qmgr.mqi.responses import Change, Response
-from qmgr.mqi.rfh import Rfh2Header, RfhHeader
 from qmgr.version import __version__
+
+if TYPE_CHECKING:
+    from qmgr.mqi.dead_letter import DeadLetterHeader
+    from qmgr.mqi.rfh import Rfh2Header, RfhHeader
+else:
+    # Few programs read headers, and every command would pay for loading them.
+    _HEADERS = {"DeadLetterHeader": "dead_letter", "Rfh2Header": "rfh", "RfhHeader": "rfh"}
+
+    def __getattr__(name: str) -> object:
+        if name not in _HEADERS:
+            raise AttributeError(f"module 'qmgr' has no attribute {name!r}")
+        return getattr(import_module(f"qmgr.mqi.{_HEADERS[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
+
 
 __all__ = [
     "FOREVER",

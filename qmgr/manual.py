@@ -3,7 +3,9 @@
 import argparse
 import textwrap
 from collections.abc import Iterable, Mapping
+from functools import partial
 
+_WIDTH = 78
 _HOME = (
     "The data folder, which holds every queue manager. By default it is the user's own:"
     " ~/.local/share/qmgr on Linux."
@@ -23,7 +25,14 @@ class DocumentedParser(argparse.ArgumentParser):
     """Its `description` is one sentence. Anything longer goes in `details`."""
 
     def __init__(self, name: str, description: str, *, add_help: bool = True) -> None:
-        super().__init__(name, description=description, add_help=add_help, allow_abbrev=False)
+        super().__init__(
+            name,
+            description=description,
+            add_help=add_help,
+            allow_abbrev=False,
+            # Left to find the width, argparse loads shutil and its compressors on every run.
+            formatter_class=partial(argparse.HelpFormatter, width=_WIDTH),
+        )
         self.details: list[str] = []
         self.exits: dict[int, str] = {}
         self.environment = {"QMGR_HOME": _HOME}
@@ -71,7 +80,7 @@ class DocumentedParser(argparse.ArgumentParser):
 def _fill(text: str, first: str = "", rest: str = "") -> str:
     return textwrap.fill(
         text,
-        78,
+        _WIDTH,
         initial_indent=first,
         subsequent_indent=rest or " " * len(first),
         break_on_hyphens=False,

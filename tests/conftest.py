@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import settings
 
+from qmgr.client.connecting import CLIENT_VARIABLES
+
 pytest.register_assert_rewrite("tests.support")
 
 from tests.support.daemon import Daemon  # noqa: E402
@@ -11,16 +13,14 @@ from tests.support.simulation import Simulation  # noqa: E402
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
-# Left as the developer has them, these would send the tests to a real queue manager.
-CLIENT_VARIABLES = ("MQSERVER", "MQCCDTURL", "MQCHLLIB", "MQCHLTAB", "MQSSLKEYR", "MQSAMP_USER_ID")
-
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a data folder of its own."""
     path = tmp_path / "home"
     monkeypatch.setenv("QMGR_HOME", str(path))
-    for name in CLIENT_VARIABLES:
+    # Left as the developer has them, these would send the tests to a real queue manager.
+    for name in (*CLIENT_VARIABLES, "MQSSLKEYR", "MQSAMP_USER_ID"):
         monkeypatch.delenv(name, raising=False)
     return path
 

@@ -1,6 +1,5 @@
 """Drives the real shell on a pseudo-terminal, and draws its screen as docs/shell.svg."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 import pyte
 
 import qmgr
+from tools.scratch import use_scratch_home
 from tools.terminal import Terminal
 
 _BIN = Path(sys.executable).parent
@@ -50,7 +50,7 @@ def capture() -> str:
 @contextmanager
 def _queue_manager() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as home:
-        os.environ["QMGR_HOME"] = home
+        use_scratch_home(home)
         _control("crtmqm", "QM1")
         _control("strmqm", "QM1")
         try:

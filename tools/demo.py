@@ -5,7 +5,6 @@ the demo ends, it leaves nothing behind.
 """
 
 import argparse
-import os
 import signal
 import socket
 import subprocess
@@ -18,6 +17,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 import qmgr
+from tools.scratch import use_scratch_home
 
 Process: TypeAlias = subprocess.Popen[str]
 
@@ -85,7 +85,7 @@ def connect_when_ready(name: str, server: Process, log: Path) -> qmgr.Connection
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while server.poll() is None and time.monotonic() < deadline:
         try:
-            return qmgr.connect(name, client=False)
+            return qmgr.connect(name)
         except qmgr.MQError:
             time.sleep(0.05)
     raise Failure(f"{name} did not start:\n{log.read_text()}")
@@ -188,7 +188,7 @@ def main() -> int:
         signal.signal(each, _end)
     try:
         with tempfile.TemporaryDirectory(prefix="qmgr-") as folder, ExitStack() as cleanup:
-            os.environ["QMGR_HOME"] = folder
+            use_scratch_home(folder)
             build_hierarchy(cleanup, Path(folder))
             play(cleanup, seconds)
     except (Failure, qmgr.MQError) as error:

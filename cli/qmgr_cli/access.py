@@ -1,7 +1,6 @@
 """How runmqsc and the dump commands connect: here unless -c says otherwise, and as -u says."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any, TypeAlias
 
 import qmgr
@@ -43,21 +42,24 @@ def connector(
     user: str | None,
     lines: Iterator[str] | None = None,
     **options: Any,
-) -> partial[qmgr.Connection]:
+) -> Connect:
     """The password is asked for once, now.
 
     Whatever a channel table says, these commands do not reconnect: they must stop and report.
     """
     password = ask_password(lines=lines) if user else None
-    return partial(
-        qmgr.connect,
-        name=name,
-        client=client,
-        user=user,
-        password=password,
-        reconnect=False,
-        **options,
-    )
+
+    # Not a partial, whose repr would show the password.
+    def connect() -> qmgr.Connection:
+        nonlocal name
+        connection = qmgr.connect(
+            name, client=client, user=user, password=password, reconnect=False, **options
+        )
+        # Another queue manager could become the default one before the next call.
+        name = name if client else connection.name
+        return connection
+
+    return connect
 
 
 def notice(error: qmgr.MQError) -> str:

@@ -1,7 +1,7 @@
 """What setmqaut and dspmqaut share: their flags, their exit codes, and the MQSC behind them."""
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator
 from enum import IntEnum
 
 import qmgr
@@ -99,15 +99,12 @@ def object_type(arguments: Namespace) -> str:
     return kind
 
 
-def target(arguments: Namespace, kind: str, name_keyword: str) -> str:
-    """The parameters that say whose authority it is, and over what."""
-    lists: dict[str, Sequence[str]] = {
-        name_keyword: [arguments.name] if arguments.name else [],
-        "PRINCIPAL": arguments.principals,
-        "GROUP": arguments.groups,
-    }
-    given = (f"{key}({','.join(map(literal, each))})" for key, each in lists.items() if each)
-    return " ".join((f"OBJTYPE({kind})", *given))
+def targets(arguments: Namespace, kind: str, name_keyword: str) -> Iterator[str]:
+    """The parameters that say whose authority it is, and over what: users, and then groups."""
+    named = f" {name_keyword}({literal(arguments.name)})" if arguments.name else ""
+    for keyword, names in (("PRINCIPAL", arguments.principals), ("GROUP", arguments.groups)):
+        if names:
+            yield f"OBJTYPE({kind}){named} {keyword}({','.join(map(literal, names))})"
 
 
 def run(manager: str | None, text: str) -> qmgr.MqscResult:
@@ -115,13 +112,11 @@ def run(manager: str | None, text: str) -> qmgr.MqscResult:
         with qmgr.connect(manager, client=False) as connection:
             result = connection.command(text)
     except qmgr.MQError as error:
-        raise refusal(error) from None
+        if error.reason is qmgr.Reason.CHAR_CONVERSION_ERROR:
+            raise Failure(Exit.BAD_DISPLAY_ARGUMENTS, f"AMQ7024E: {error.explanation}") from None
+        exit_code = _CONNECT_EXITS.get(error.reason, Exit.UNEXPECTED)
+        raise Failure(exit_code, notice(error), error.explanation) from None
     for failure in result.failures:
         code = _COMMAND_EXITS.get(failure.reason, Exit.BAD_DISPLAY_ARGUMENTS)
         raise Failure(code, *failure.lines())
     return result
-
-
-def refusal(error: qmgr.MQError) -> Failure:
-    code = _CONNECT_EXITS.get(error.reason, Exit.UNEXPECTED)
-    return Failure(code, notice(error), error.explanation)

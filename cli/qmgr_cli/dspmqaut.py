@@ -1,8 +1,9 @@
 """dspmqaut: shows what a user or a group may do with an object."""
 
 from mqsc.layout import printable
+from qmgr.mqi.names import is_name
 from qmgr.objects.kinds import members
-from qmgr_cli.authority import Fault, authority_parser, object_type, run, target
+from qmgr_cli.authority import Fault, authority_parser, object_type, run, targets
 from qmgr_cli.command import Exit, Parser, command
 
 # IBM's command does not list them in the order that MQSC does.
@@ -17,7 +18,7 @@ def parser() -> Parser:
     arguments = authority_parser(
         "dspmqaut",
         "Show what a user or a group may do with an object.",
-        "the object",
+        "the object, or a profile",
         Fault.NO_ENTITY,
     )
     arguments.document(
@@ -33,12 +34,19 @@ def main() -> int:
     definition = parser()
     arguments = definition.parse_args()
     kind = object_type(arguments)
-    if len(arguments.principals + arguments.groups) > 1:
+    if len(entities := arguments.principals + arguments.groups) > 1:
         definition.error("give one -p or one -g, and not more")
-    [row] = run(arguments.manager, f"DISPLAY ENTAUTH {target(arguments, kind, 'OBJNAME')}").objects
-    held = {each.lower() for each in members(row["AUTHLIST"])}
-    entity, name = printable(row["ENTITY"]), row["OBJNAME"]
-    print(f"Entity {entity} has the following authorizations for object {name}:")
+    [entity] = entities
+    if kind == "QMGR" or is_name(arguments.name):
+        text = f"DISPLAY ENTAUTH {next(targets(arguments, kind, 'OBJNAME'))}"
+        rows = run(arguments.manager, text).objects
+        name = rows[0]["OBJNAME"]
+    else:
+        name = arguments.name
+        text = f"DISPLAY AUTHREC {next(targets(arguments, kind, 'PROFILE'))} MATCH(MEMBERSHIP)"
+        rows = [row for row in run(arguments.manager, text).objects if row["PROFILE"] == name]
+    held = {each.lower() for row in rows for each in members(row["AUTHLIST"])}
+    print(f"Entity {printable(entity)} has the following authorizations for object {name}:")
     for authority in filter(held.__contains__, _ORDER):
         print(f"\t{authority}")
     return Exit.OK

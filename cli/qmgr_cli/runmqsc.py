@@ -116,9 +116,7 @@ def _connect(
             lines=None if arguments.file else lines,
             application="runmqsc",
         )
-        connection = connect()
-        # The default queue manager could be changed while the shell runs.
-        return connection, connect if arguments.client else partial(connect, name=connection.name)
+        return connect(), connect
     except MQError as error:
         report.refused(access.notice(error))
         raise Failure(_NOTHING_RUN, str(error) if arguments.client else error.explanation) from None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from qmgr.mqi.names import quote
 from qmgr.objects.authorities import APPLICABLE, BUNDLES, expand, in_order
-from qmgr_cli.authority import Fault, authority_parser, object_type, run, target
+from qmgr_cli.authority import Fault, authority_parser, object_type, run, targets
 from qmgr_cli.command import Exit, Parser, command
 
 _REMOVE = "REMOVE"
@@ -47,11 +47,10 @@ def main() -> int:
     words += arguments.authorities
     if not words:
         raise Fault.NO_AUTHORITY.failure("Give at least one, such as +put or -get.")
-    record = f"AUTHREC {target(arguments, kind, 'PROFILE')}"
-    if [each[1:].upper() for each in words if each[:1] in "+-"] == [_REMOVE] * len(words):
-        run(arguments.manager, f"DELETE {record}")
-    else:
-        run(arguments.manager, f"SET {record} {_changes(words, kind)}")
+    removes = all(each.upper() in (f"-{_REMOVE}", f"+{_REMOVE}") for each in words)
+    verb, changes = ("DELETE", "") if removes else ("SET", _changes(words, kind))
+    for target in targets(arguments, kind, "PROFILE"):
+        run(arguments.manager, f"{verb} AUTHREC {target} {changes}")
     print("The setmqaut command completed successfully.")
     return Exit.OK
 

@@ -20,7 +20,8 @@ from qmgr.mqi.names import fit, trim
 from qmgr.mqi.reasons import Reason
 from qmgr.wire import frames
 
-_CLIENT_VARIABLES = ("MQSERVER", "MQCCDTURL", "MQCHLLIB", "MQCHLTAB")
+# Any one of these makes a program a client.
+CLIENT_VARIABLES = ("MQSERVER", "MQCCDTURL", "MQCHLLIB", "MQCHLTAB")
 _WISHES = {None: None, False: Reconnect.NO, True: Reconnect.YES, "qmgr": Reconnect.QMGR}
 _LONGEST_TIMEOUT = 86_400
 
@@ -67,7 +68,7 @@ def connect(
     request = _request(application, user, password, heartbeat)
 
     link: Session
-    if addressed or client or (client is None and any(map(os.environ.get, _CLIENT_VARIABLES))):
+    if addressed or client or (client is None and any(map(os.environ.get, CLIENT_VARIABLES))):
         from qmgr.client.dialling import TcpDialler
         from qmgr.client.routes import directory
 

@@ -275,6 +275,8 @@ class Connection(Closing):
         if self._link.open:
             try:
                 self._link.call(frames.Disconnect(self._link.next_call()), frames.Done)
+                for check in list(self._context.final_checks):
+                    check()
             finally:
                 self._link.close()
 

@@ -1,5 +1,7 @@
 """What a connection shares with the objects that are opened through it."""
 
+from collections.abc import Callable
+
 from qmgr.client.session import Session
 from qmgr.mqi.options import PutOption
 
@@ -13,6 +15,8 @@ class Context:
     def __init__(self, link: Session, fail_if_quiescing: bool) -> None:
         self.link = link
         self.in_transaction = False
+        # One for each open pipeline, which raises if a lost connection has cut it short.
+        self.final_checks: set[Callable[[], None]] = set()
         self.quiescing_option = _FAIL_IF_QUIESCING if fail_if_quiescing else 0
 
     def options(self, given: int, syncpoint: bool | None, overriding: int = 0) -> int:

@@ -34,19 +34,23 @@ class TcpDialler:
         self._first: frames.Connected | None = None
 
     def dial(self, seconds: float) -> Link:
-        """Each address has `seconds` in which to admit us."""
+        """Each address has `seconds` in which to accept the call, and as long to admit us."""
         failures: list[MQError] = []
-        for route in self._directory():
-            handshake = _handshake(route)
-            for host, port in route.endpoints:
-                try:
-                    return self._join(route, (host, port), handshake, seconds)
-                except MQError as error:
-                    cause = f"{route.channel} at {host}({port}): {error.explanation}"
-                    failures.append(MQError(error.reason, cause))
+        try:
+            for route in self._directory():
+                handshake = _handshake(route)
+                for host, port in route.endpoints:
+                    try:
+                        return self._join(route, (host, port), handshake, seconds)
+                    except MQError as error:
+                        cause = f"{route.channel} at {host}({port}): {error.explanation}"
+                        failure = MQError(error.reason, cause)
                     # A password that one has refused is not offered to the rest.
-                    if error.reason is Reason.NOT_AUTHORIZED:
-                        raise _summary(failures) from None
+                    if failure.reason is Reason.NOT_AUTHORIZED:
+                        raise failure
+                    failures.append(failure)
+        except MQError as decisive:
+            failures.append(decisive)
         raise _summary(failures)
 
     def _join(
@@ -63,7 +67,7 @@ class TcpDialler:
             reconnect=self.reconnect is not Reconnect.NO,
         )
         try:
-            link = _greeted(endpoint, handshake, request, time.monotonic() + seconds)
+            link = _greeted(endpoint, handshake, request, seconds)
         except TimeoutError:
             cause = f"it did not answer in {seconds:.3g} seconds"
             raise MQError(Reason.HOST_NOT_AVAILABLE, cause) from None
@@ -75,14 +79,14 @@ class TcpDialler:
 
 
 def _greeted(
-    endpoint: Endpoint, handshake: "Handshake | None", request: frames.Connect, deadline: float
+    endpoint: Endpoint, handshake: "Handshake | None", request: frames.Connect, seconds: float
 ) -> Link:
     host, port = endpoint
-    connection = _connected(endpoint, deadline)
+    connection = _connected(endpoint, seconds)
+    deadline = time.monotonic() + seconds
     secure: SecureStream | None = None
     if handshake:
         with connection:  # TLS takes the descriptor over, unless it fails first.
-            connection.settimeout(_left(deadline))
             secure = handshake.secure(connection, host)
     else:
         connection.setblocking(False)
@@ -98,9 +102,9 @@ def _greeted(
     return link
 
 
-def _connected(endpoint: Endpoint, deadline: float) -> socket.socket:
+def _connected(endpoint: Endpoint, seconds: float) -> socket.socket:
     try:
-        connection = socket.create_connection(endpoint, _left(deadline))
+        connection = socket.create_connection(endpoint, seconds)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     except TimeoutError:
@@ -110,12 +114,6 @@ def _connected(endpoint: Endpoint, deadline: float) -> socket.socket:
     except (OSError, UnicodeError) as error:
         raise MQError(Reason.HOST_NOT_AVAILABLE, str(error)) from None
     return connection
-
-
-def _left(deadline: float) -> float:
-    if (seconds := deadline - time.monotonic()) <= 0:
-        raise TimeoutError
-    return seconds
 
 
 def _handshake(route: Route) -> "Handshake | None":

@@ -46,7 +46,8 @@ class Holding:
     opening: frames.Open | frames.Subscribe
     handles: list[int]
     dynamic: str = ""
-    since: list[frames.Extend | frames.Consume] = field(default_factory=list)
+    extensions: list[frames.Extend] = field(default_factory=list)
+    consumer: frames.Consume | None = None
 
 
 class Ledger:
@@ -110,10 +111,12 @@ class Ledger:
             case frames.Subscribe() as subscribing, frames.Subscribed() as subscribed:
                 again = _resuming(subscribing) if subscribed.info.durable else subscribing
                 changes = self._hold(Holding(again, []), subscribed)
-            case (frames.Extend() | frames.Consume()) as addition, _:
-                self._holdings[addition.handle].since.append(addition)
+            case frames.Extend() as extension, _:
+                self._holdings[extension.handle].extensions.append(extension)
+            case frames.Consume() as consumer, _:
+                self._holdings[consumer.handle].consumer = consumer
             case frames.EndConsume(handle=handle), _ if holding := self._holdings.get(handle):
-                holding.since = [each for each in holding.since if isinstance(each, frames.Extend)]
+                holding.consumer = None
             case frames.Close(handle=handle), _:
                 self._theirs.pop(handle, None)
                 # The queue of a managed subscription is not worth subscribing again for.

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from io import BufferedReader
+from io import BufferedReader, RawIOBase
 from typing import cast
 
 from qmgr.mqi import limits
@@ -30,5 +30,6 @@ def ask_password(prompt: str = "Enter password: ", lines: Iterator[str] | None =
 
 def _first_line() -> Iterator[str]:
     """Read past the buffer, which would take what follows from whoever reads the descriptor."""
-    if line := cast("BufferedReader", sys.stdin.buffer).raw.readline(limits.FIRST_FRAME_BYTES):
+    unbuffered = cast("BufferedReader[RawIOBase]", sys.stdin.buffer).raw
+    if line := unbuffered.readline(limits.FIRST_FRAME_BYTES):
         yield line.decode("utf-8-sig", "surrogateescape").removesuffix("\n").removesuffix("\r")

@@ -216,7 +216,8 @@ class ReconnectingSession(Session):
             reply = link.call(opening, frames.Opened)
         self._ledger.reopened(holding, reply)
         try:
-            for request in holding.since:
+            # The consumer comes last, so that nothing is delivered to a handle that then fails.
+            for request in filter(None, (*holding.extensions, holding.consumer)):
                 self._ask(link, request, frames.Done)
         except MQError:
             for handle in self._ledger.put_to_sleep(holding):

@@ -116,6 +116,7 @@ class Pipeline(Closing):
         # The queue manager counts only the puts of its present connection.
         self._losses, self._sent_earlier = self._link.losses, 0
         checked(frames.Close(0, self._number, options), Reason.OPTIONS_ERROR)
+        self._context.final_checks.add(self._resume)
 
     def put(self, message: str | bytes | Message, **fields: Unpack[MessageFields]) -> None:
         if self.closed:
@@ -126,8 +127,7 @@ class Pipeline(Closing):
         )
         encoded = encode(request)
         with link:
-            if link.losses != self._losses:
-                self._resume()
+            self._resume()
             try:
                 link.post(request, encoded)
                 self._sent += 1
@@ -143,7 +143,7 @@ class Pipeline(Closing):
 
     def close(self) -> None:
         if not self.closed:
-            self.closed = True
+            self._end()
             if refusal := self._ask(last=True):
                 error = refusal.error()
                 cause = f"message {self._confirmed + 1} was refused: {error.explanation}"
@@ -177,12 +177,17 @@ class Pipeline(Closing):
 
     def _resume(self) -> None:
         """Carry on after a lost connection, unless that would leave a gap."""
-        if self._confirmed < self._sent:
-            raise self._cut_short()
-        self._losses, self._sent_earlier, self._checkpoint = self._link.losses, self._sent, None
+        if self._link.losses != self._losses:
+            if self._confirmed < self._sent:
+                raise self._cut_short()
+            self._losses, self._sent_earlier, self._checkpoint = self._link.losses, self._sent, None
+
+    def _end(self) -> None:
+        self.closed = True
+        self._context.final_checks.discard(self._resume)
 
     def _cut_short(self) -> PipelineError:
-        self.closed = True
+        self._end()
         cause = (
             f"the connection was lost; the messages after the first {self._confirmed} may or may"
             " not have been put, and have not been repeated"

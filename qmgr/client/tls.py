@@ -27,6 +27,11 @@ class Tls(Struct, frozen=True, kw_only=True):
     peer: str = ""
     verify: bool = True
 
+    def __post_init__(self) -> None:
+        # An unset variable, or a blank setting, must not turn the checks off.
+        if not isinstance(self.verify, bool):
+            raise TypeError(f"verify is True or False, not {self.verify!r}")
+
     def __rich_repr__(self) -> list[tuple[str, object]]:
         return [each for each in structs.asdict(self).items() if each[0] != "password"]
 

@@ -146,14 +146,17 @@ def test_authorities_are_set_from_left_to_right_shown_and_replayed(server, fleet
     server.add_user("bob", "shop")
     done = invoke("setmqaut -m QM1 -t queue -n 'Q*' -g shop +allmqi -all +put +GET -put +browse")
     invoke("""setmqaut -m QM1 -t q -n Q -p "o'brien" -p "x') GROUP('shop" +crt +inq""")
-    invoke("setmqaut -t qmgr +connect -g shop -m QM1")
+    invoke("setmqaut -t qmgr +connect -g shop -p carol -m QM1")
     invoke("setmqaut -m QM1 -t topic -n T -g shop +none")
 
     assert done.out == "The setmqaut command completed successfully.\n"
     heading = "Entity bob has the following authorizations for object Q:"
     assert shown() == [heading, "\tget", "\tbrowse"]
+    assert invoke("dspmqaut -m QM1 -t q -n 'Q*' -p bob").out.endswith("Q*:\n\tget\n\tbrowse\n")
+    assert invoke("dspmqaut -m QM1 -t q -n 'Z*' -p bob").code == 133
     assert shown(who='''-p "o'brien"''')[1:] == ["\tinq", "\tcrt"]
-    assert "\tconnect" in invoke("dspmqaut -m QM1 -t qmgr -g shop").out
+    for who in ("-g shop", "-p carol"):
+        assert "\tconnect" in invoke(f"dspmqaut -m QM1 -t qmgr {who}").out
 
     dump = invoke("dmpmqcfg -m QM1 -o setmqaut").out.replace("QM1", fleet["QM2"].name)
     assert {invoke(line).code for line in dump.splitlines()} == {0}

@@ -172,6 +172,15 @@ def test_a_pipeline_stops_at_a_gap_and_otherwise_carries_on(server, wire, qm):
     assert server.holds() == ["1", "2"]
 
 
+def test_disconnecting_reports_pipelined_puts_that_were_never_acknowledged(wire, qm):
+    pipeline = qm.open("Q").pipeline()
+    wire.lose_next_request()
+    pipeline.put("lost")
+
+    with refused(2549, "after the first 0"):
+        qm.close()
+
+
 @pytest.mark.parametrize("fault", ["lose_next_request", "lose_next_reply"])
 def test_no_prefetched_message_is_delivered_twice(server, wire, qm, fault):
     server.fill(*"abc", persistent=False)

@@ -116,6 +116,11 @@ def test_an_impostor_is_told_nothing(tmp_path, issuer, peer, reason):
         assert heard.result() == b""
 
 
+def test_only_false_turns_verification_off():
+    with pytest.raises(TypeError, match="verify is True or False"):
+        Tls(verify=None)
+
+
 @pytest.mark.parametrize(
     ("settings", "repository", "reason", "phrase"),
     [

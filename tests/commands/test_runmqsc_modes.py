@@ -253,4 +253,5 @@ def test_batch_mode_loads_none_of_the_heavy_libraries(daemon):
     output = check_output([sys.executable, "-c", probe], input="PING QMGR", text=True)
 
     assert "AMQ8415I" in output
-    assert not {"prompt_toolkit", "rich", "lark", "peewee", "qmgr.objects"} & {*output.split()}
+    heavy = {"prompt_toolkit", "rich", "lark", "peewee", "qmgr.objects", "ssl", "argon2"}
+    assert not heavy & {*output.split()}
