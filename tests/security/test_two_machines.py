@@ -1,6 +1,7 @@
 """Two queue managers, each in a network namespace of its own, joined by mutual TLS."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -87,8 +88,8 @@ def test_a_hierarchy_forms_and_a_wrong_certificate_or_address_is_refused(machine
     for own, other in PARTNERS:
         mqsc(own, f"START CHANNEL({own}.{other})")
     for own, _ in PARTNERS:
-        until(lambda own=own: "no rule admits it" in log(own))
-        mqsc(own, remedy(log(own).partition("no rule admits it")[2].partition("\n")[0]))
+        refusal = until(lambda own=own: re.search("was refused.*no rule admits it.*", log(own)))
+        mqsc(own, remedy(refusal[0]))
 
     mqsc("EDGE", "ALTER QMGR PARENT(HUB)")
     until(lambda: mqsc("EDGE", "DISPLAY PUBSUB TYPE(PARENT)")[0]["STATUS"] == "ACTIVE")
