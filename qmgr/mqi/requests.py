@@ -6,7 +6,15 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from qmgr.mqi import limits
-from qmgr.mqi.message import NO_ACCOUNTING_TOKEN, NO_ID, UNLIMITED, AccountingToken, Id, Long
+from qmgr.mqi.message import (
+    LITTLE_ENDIAN,
+    NO_ACCOUNTING_TOKEN,
+    NO_ID,
+    UNLIMITED,
+    AccountingToken,
+    Id,
+    Long,
+)
 
 DEFAULT_PUB_LEVEL = 9
 PRIORITY_AS_PUBLISHED = -3
@@ -29,16 +37,27 @@ class ObjectDescriptor(Struct, array_like=True, frozen=True):
     dynamic_name: str = "AMQ.*"
     topic: str = ""
     alternate_user: str = ""
+    selector: str = ""
 
 
 class GetRequest(Struct, array_like=True, frozen=True, gc=False):
-    """The parts of the MQGMO and MQMD that steer a get. An id of zeros matches any message."""
+    """The parts of the MQGMO and MQMD that steer a get. An id of zeros matches any message.
+
+    So does a `sequence` or an `offset` of None. `ccsid` and `encoding` are CONVERT's target.
+    A program with no `message_handle` is given properties as the queue's PROPCTL says, by default.
+    """
 
     options: Long = 0
     wait_ms: Long = 0
     msg_id: Id = NO_ID
     correl_id: Id = NO_ID
     max_length: Long | None = None
+    group_id: Id = NO_ID
+    sequence: Long | None = None
+    offset: Long | None = None
+    ccsid: Long = 0
+    encoding: Long = LITTLE_ENDIAN
+    message_handle: bool = True
 
 
 class SubscriptionDescriptor(Struct, array_like=True, frozen=True, kw_only=True):
