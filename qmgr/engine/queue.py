@@ -9,6 +9,7 @@ from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import GONE, LOCKED, NEVER, READY, TAKEN, Content, Entry
 from qmgr.engine.lineup import Index, Lineup
+from qmgr.engine.statistics import Statistics
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import NO_ID
@@ -41,6 +42,7 @@ class LocalQueue:
         self.next_expiry = NEVER
         self.last_put_at = self.last_get_at = 0.0
         self.recent_stay = self.long_run_stay = 0.0
+        self.statistics = Statistics(core.now())
         self.lineup = Lineup()
         self._core = core
         self._indexes: dict[str, Index] = {}
@@ -96,6 +98,7 @@ class LocalQueue:
         entry = Entry(core.next_id(), self, content, rank, msg_id, correl_id, stamp)
         self.admit(entry)
         self.uncommitted += 1
+        self.statistics.enqueued += 1
         return entry
 
     def _refusal(self, content: Content) -> MQError:
@@ -125,6 +128,8 @@ class LocalQueue:
         content = entry.content
         content.references += 1
         self.depth += 1
+        if self.depth > self.statistics.high_depth:
+            self.statistics.high_depth = self.depth
         self.lineup.add(entry)
         if self._indexes:
             for index in self._indexes.values():
@@ -202,6 +207,7 @@ class LocalQueue:
         entry.state = TAKEN
         self.depth -= 1
         self.uncommitted += 1
+        self.statistics.dequeued += 1
         self.last_get_at = now = self._core.now()
         stay = now - entry.content.put_at
         self.recent_stay += (stay - self.recent_stay) / 8
@@ -216,6 +222,7 @@ class LocalQueue:
     def back_out_get(self, entry: Entry, *, counted: bool = True) -> None:
         self.uncommitted -= 1
         self.depth += 1
+        self.statistics.high_depth = max(self.statistics.high_depth, self.depth)
         if counted:
             entry.backouts += 1
             if entry.content.durable:
@@ -283,6 +290,11 @@ class LocalQueue:
                         waiters[waiter] = waiters.pop(waiter)
 
     # Housekeeping
+
+    def reset_statistics(self) -> Statistics:
+        """Start counting afresh, and return what had been counted."""
+        counted, self.statistics = self.statistics, Statistics(self._core.now(), self.depth)
+        return counted
 
     def age(self) -> float:
         """Seconds since the oldest message that could be got was put."""

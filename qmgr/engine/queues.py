@@ -126,9 +126,11 @@ class Queues:
 
     def clear(self, definition: Definition) -> None:
         self.check_idle(definition)
-        self.local[definition.name].bury()
+        cleared = self.local[definition.name]
+        cleared.bury()
         del definition.notes["key"]
         self.adopt(definition)
+        self.local[definition.name].statistics = cleared.statistics
         self.set(definition, {})
 
     def check_idle(self, definition: Definition) -> None:
