@@ -12,6 +12,9 @@ MAX_PRIORITY = 9
 MESSAGE_BYTES = 100 * MIB
 HEADER_BYTES = MIB
 MQSC_COMMAND_LENGTH = MIB
+# Parameters and members of lists in one PCF message, and groups within groups.
+PCF_VALUES = 100_000
+PCF_DEPTH = 8
 
 SELECTOR_LENGTH = 10_240
 SELECTOR_DEPTH = 64
