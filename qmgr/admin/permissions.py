@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from qmgr.admin import changes, controls
+from qmgr.engine.definition import Definition
 from qmgr.engine.identity import Identity
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.subscription import Subscription
@@ -11,7 +12,7 @@ from qmgr.mqi.errors import NotFound
 from qmgr.objects.authorities import APPLICABLE
 from qmgr.objects.command import Command, Verb
 from qmgr.objects.kinds import Value
-from qmgr.objects.queues import QALIAS, QREMOTE, QUEUE_TYPES
+from qmgr.objects.queues import QALIAS, QLOCAL, QMODEL, QREMOTE, QUEUE_TYPES
 from qmgr.objects.topics import SUB, TOPIC
 from qmgr.objects.types import kind_of, type_of
 
@@ -37,7 +38,9 @@ _ROWS = {
     "SVSTATUS": ("SERVICE", "SERVICE"),
     "TCLUSTER": ("TOPIC", "TOPIC"),
 }
-_LEADING = ("TARGET", "TARGTYPE", "RNAME", "RQMNAME", "XMITQ", "INITQ", "STREAMQ")
+# These send a queue's messages elsewhere, and need this authority over the queue itself.
+_DIVERTING = {"STREAMQ": "BROWSE", "BOACTION": "GET", "BOQNAME": "GET"}
+_LEADING = ("TARGET", "TARGTYPE", "RNAME", "RQMNAME", "XMITQ", "INITQ", *_DIVERTING)
 _BY_TOPIC = ("SUB", "SBSTATUS", "TPSTATUS")
 
 
@@ -71,6 +74,7 @@ def _authorise_object(manager: QueueManager, command: Command, user: Identity) -
         authority.require(user, [_OVER_AN_OBJECT[command.verb]], kind_of(object_type), name)
         if existing and existing.changes(command.attributes, *_LEADING):
             _check_destinations(manager, user, {**existing.values, **command.attributes})
+            _check_diversion(manager, user, existing, command.attributes)
         return
     kind, replacing = kind_of(object_type), name in manager.registry(object_type).definitions
     authority.require(user, ["CHG" if replacing else "CRT"], kind, name)
@@ -78,6 +82,8 @@ def _authorise_object(manager: QueueManager, command: Command, user: Identity) -
         authority.require(user, ["DSP"], kind, str(source))
     values = {**object_type.defaults, **changes.values_for(manager, command)}
     _check_destinations(manager, user, values)
+    if replacing:
+        _check_diversion(manager, user, manager.registry(object_type).definitions[name], values)
     if object_type is TOPIC and not replacing:
         # Its creator is given every authority over it, and so over that part of the tree.
         topic = str(values["TOPICSTR"])
@@ -91,10 +97,29 @@ def _check_destinations(manager: QueueManager, user: Identity, values: Mapping[s
         require(user, ["PUT", "GET", "BROWSE"], str(values["TARGET"]), "")
     if values.get("TYPE") == QREMOTE.keyword and not values["XMITQ"]:
         require(user, ["PUT"], str(values["RNAME"]), str(values["RQMNAME"]))
-    for keyword in ("XMITQ", "INITQ", "STREAMQ"):
+    moves = ["BOQNAME"] if values.get("BOACTION") == "MOVE" else []
+    for keyword in ("XMITQ", "INITQ", "STREAMQ", *moves):
         if values.get(keyword):
             words = ["GET"] if "CHLTYPE" in values else ["PUT"]
             require(user, words, str(values[keyword]), "")
+    # A put to an alias of a topic is checked when it is opened, and a STREAMQ is never opened.
+    stream = manager.queues.definitions.get(str(values.get("STREAMQ")))
+    for alias in values, stream.values if stream else {}:
+        if alias.get("TARGTYPE") == "TOPIC" and alias["TARGET"]:
+            topic = manager.topics.resolve(str(alias["TARGET"]), "")
+            manager.authority.require_on_topic(user, ["PUB"], topic, topic.split("/"))
+
+
+def _check_diversion(
+    manager: QueueManager, user: Identity, queue: Definition, given: Mapping[str, Value]
+) -> None:
+    """Nobody may have messages sent elsewhere that they could not have read."""
+    if queue.type in (QLOCAL, QMODEL):
+        values = {**queue.values, **given}
+        acts = {"STREAMQ": values["STREAMQ"]}
+        acts["BOACTION"] = acts["BOQNAME"] = values["BOACTION"] == "MOVE"
+        words = {_DIVERTING[each] for each in queue.changes(given, *_DIVERTING) if acts[each]}
+        manager.authority.require(user, sorted(words), "QUEUE", queue.name)
 
 
 def _authorise_subscription(manager: QueueManager, command: Command, user: Identity) -> None:

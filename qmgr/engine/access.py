@@ -51,9 +51,9 @@ def check_open(
         topic = manager.topics.resolve(name, target.topic)
         authority.require_on_topic(user, ["PUB", *context], topic, topic.split("/"))
     else:
-        named = manager.queues.definitions.get(name) if where in ("", manager.name) else None
+        local = where in ("", manager.name)
         if not access:
-            held = authority.held(user, "QUEUE", name) if named else frozenset()
+            held = authority.held(user, "QUEUE", name) if local else frozenset()
             access = [next((each for each in _ACCESS.values() if each in held), "PUT")]
         authority.require_on_queue(user, [*access, *context], name, where)
 

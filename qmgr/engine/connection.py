@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import count
 from typing import TYPE_CHECKING
 
-from qmgr.engine import getting, inquiry, putting, subscribing
+from qmgr.engine import automatic, getting, inquiry, putting, subscribing
 from qmgr.engine.handles import ObjectHandle, SubscriptionHandle
 from qmgr.engine.identity import ITSELF
 from qmgr.engine.modes import close_options, open_options, put_mode, sub_options
@@ -56,6 +56,8 @@ class Connection:
         """A `deferred` open needs no access yet, and leaves that to `extend`."""
         checked = open_options(options, deferred=deferred)
         self._check_opening(1, OpenOption.FAIL_IF_QUIESCING in checked)
+        if self._core.definition.values["AUTOQ"]:
+            automatic.provide(self._manager, self.caller, target, checked)
         return self._keep(ObjectHandle(self._manager, self.caller, target, checked))
 
     def extend(self, number: int, options: int) -> None:

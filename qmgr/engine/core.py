@@ -10,7 +10,7 @@ from qmgr.engine.agenda import Agenda
 from qmgr.engine.bodies import Bodies
 from qmgr.engine.complaints import Complaints
 from qmgr.engine.definition import Definition
-from qmgr.engine.entries import NEVER, Content
+from qmgr.engine.entries import NEVER, Content, Entry
 from qmgr.engine.environment import Environment, Identifiers, local_moment
 from qmgr.engine.identity import Author
 from qmgr.engine.journal import Journal
@@ -24,7 +24,10 @@ from qmgr.objects.topics import SUB
 
 if TYPE_CHECKING:
     from qmgr.engine.authority import Authority
+    from qmgr.engine.events import Events
+    from qmgr.engine.poison import Remover
     from qmgr.engine.reporting import Reporter
+    from qmgr.engine.streaming import Streamer
     from qmgr.engine.triggers import Triggers
 
 _T = TypeVar("_T")
@@ -38,7 +41,10 @@ class Core:
 
     # These need the queues, and queues call on them, so they are added once there are queues.
     authority: Authority
+    events: Events
+    remover: Remover
     reporter: Reporter
+    streamer: Streamer
     triggers: Triggers
 
     def __init__(
@@ -62,6 +68,8 @@ class Core:
         self.journal = Journal()
         self.bodies = Bodies(environment, self.journal)
         self.agenda = Agenda()
+        # The STREAMQ copies of staged entries, which are committed or backed out with them.
+        self.copies: dict[Entry, list[Entry]] = {}
         self.generation = 0
         self.quiescing = False
         self.configure()

@@ -13,8 +13,10 @@ from qmgr.engine.definition import Definition
 from qmgr.engine.distribution import Distributor
 from qmgr.engine.entries import NEVER, READY, Content, Entry
 from qmgr.engine.environment import Environment, local_moment
+from qmgr.engine.events import Events
 from qmgr.engine.identity import ITSELF, Identity
 from qmgr.engine.journal import Saved, SavedEntry
+from qmgr.engine.poison import Remover
 from qmgr.engine.postman import Postman
 from qmgr.engine.queue import LocalQueue
 from qmgr.engine.queues import Queues
@@ -22,6 +24,7 @@ from qmgr.engine.replay import Replay
 from qmgr.engine.reporting import Reporter
 from qmgr.engine.resolution import Resolver
 from qmgr.engine.retained import RETAINED_KEY, Retained
+from qmgr.engine.streaming import Streamer
 from qmgr.engine.subscriptions import Subscriptions
 from qmgr.engine.topics import Topics
 from qmgr.engine.triggers import Triggers
@@ -54,6 +57,9 @@ class QueueManager:
         self.resolver = Resolver(definition, self.queues)
         self.postman = postman = Postman(core, self.resolver)
         core.reporter = Reporter(core, postman)
+        core.events = Events(core, self.queues, postman)
+        core.remover = Remover(core, postman)
+        core.streamer = Streamer(self)
         core.triggers = Triggers(core, self.queues, self.catalogues[PROCESS].definitions, postman)
         self.topics = Topics(core)
         self.authority = core.authority = Authority(

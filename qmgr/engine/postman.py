@@ -93,12 +93,7 @@ class Postman:
     ) -> Entry:
         """Stage a message on the DEADQ, or on `fallback` if there is none, behind an MQDLH."""
         core, md = self._core, message.descriptor
-        name = core.definition.text("DEADQ") or fallback
-        if not name:
-            raise MQError(
-                Reason.UNKNOWN_OBJECT_NAME,
-                f"{core.name} has no dead-letter queue; name one with ALTER QMGR DEADQ(name)",
-            )
+        path = self.dead_letter_path(fallback)
         header = DeadLetterHeader(
             reason,
             intended.queue,
@@ -112,9 +107,19 @@ class Postman:
         )
         outer = replace(md, format=FORMAT_DEAD_LETTER, encoding=LITTLE_ENDIAN, ccsid=ccsid.UTF_8)
         letter = Message(header.pack() + message.body, outer, message.properties)
+        return self.stage(path, letter, author, expires_at)
+
+    def dead_letter_path(self, fallback: str = "") -> Path:
+        core = self._core
+        name = core.definition.text("DEADQ") or fallback
+        if not name:
+            raise MQError(
+                Reason.UNKNOWN_OBJECT_NAME,
+                f"{core.name} has no dead-letter queue; name one with ALTER QMGR DEADQ(name)",
+            )
         path = self.destination(name)
         # A sender would turn a dead letter back, on to the same queue, for ever.
         if path.queue.definition.text("USAGE") == "XMITQ":
             cause = f"the DEADQ is {path.first}, not a local queue with USAGE(NORMAL)"
             raise MQError(Reason.Q_TYPE_ERROR, cause)
-        return self.stage(path, letter, author, expires_at)
+        return path

@@ -65,7 +65,17 @@ class LocalQueue:
         )
         self._fifo = definition.text("MSGDLVSQ") == "FIFO"
         self._fifo_rank = definition.number("DEFPRTY")
+        self._streams = bool(definition.text("STREAMQ"))
+        moves = definition.text("BOACTION") == "MOVE" and definition.text("USAGE") == "NORMAL"
+        self._most_backouts = (moves and definition.number("BOTHRESH")) or NEVER
+        self._high_mark = self._mark("QDPHIEV", "QDEPTHHI", NEVER)
+        self._low_mark = self._mark("QDPLOEV", "QDEPTHLO", -1)
         self.poke_waiters()
+
+    def _mark(self, switch: str, percentage: str, otherwise: float) -> float:
+        """The depth at which an event is due."""
+        enabled = self.definition.text(switch) == "ENABLED"
+        return self.max_depth * self.definition.number(percentage) / 100 if enabled else otherwise
 
     # Putting
 
@@ -90,6 +100,9 @@ class LocalQueue:
         ):
             raise self._refusal(content)
         core = self._core
+        copies = self._streams and core.streamer.stage(
+            self.definition, content, msg_id, correl_id, stamp
+        )
         if not content.references:
             core.bodies.pin(content)
         rank = self._fifo_rank if self._fifo else priority
@@ -99,6 +112,10 @@ class LocalQueue:
         self.admit(entry)
         self.uncommitted += 1
         self.statistics.enqueued += 1
+        if copies:
+            core.copies[entry] = copies
+        if self.depth >= self._high_mark:
+            core.events.depth(self, Reason.Q_DEPTH_HIGH)
         return entry
 
     def _refusal(self, content: Content) -> MQError:
@@ -110,6 +127,8 @@ class LocalQueue:
                 Reason.PERSISTENT_NOT_ALLOWED,
                 f"{self.definition} is a temporary dynamic queue, and the message is persistent",
             )
+        if self.definition.text("QDPMAXEV") == "ENABLED":
+            self._core.events.depth(self, Reason.Q_FULL)
         return self._full()
 
     def check_depth(self) -> None:
@@ -146,11 +165,16 @@ class LocalQueue:
         self.release(entry)
         if self.triggered and not self.deleted:
             self._core.triggers.arrived(entry)
+        if self._core.copies:
+            for copy in self._core.copies.pop(entry, ()):
+                copy.queue.commit_put(copy)
 
     def back_out_put(self, entry: Entry) -> None:
         self.uncommitted -= 1
         self.depth -= 1
         self._forget(entry)
+        for copy in self._core.copies.pop(entry, ()):
+            copy.queue.back_out_put(copy)
 
     # Getting
 
@@ -212,6 +236,8 @@ class LocalQueue:
         stay = now - entry.content.put_at
         self.recent_stay += (stay - self.recent_stay) / 8
         self.long_run_stay += (stay - self.long_run_stay) / 64
+        if self.depth <= self._low_mark:
+            self._core.events.depth(self, Reason.Q_DEPTH_LOW)
 
     def commit_get(self, entry: Entry) -> None:
         self.uncommitted -= 1
@@ -225,6 +251,9 @@ class LocalQueue:
         self.statistics.high_depth = max(self.statistics.high_depth, self.depth)
         if counted:
             entry.backouts += 1
+            poisonous = entry.backouts >= self._most_backouts and not self.deleted
+            if poisonous and self._core.remover.move(entry):
+                return
             if entry.content.durable:
                 self._core.journal.change_entry(entry)
         self.release(entry)

@@ -185,6 +185,30 @@ class Queues:
         name = f"SYSTEM.MANAGED.{'DURABLE' if durable else 'NDURABLE'}.{self._core.ids.suffix()}"
         return self._from_model(model, name, "PERMDYN" if durable else "TEMPDYN", {"managed": True})
 
+    def automatic_model(self, name: str) -> Definition | None:
+        """The AUTOQ, if a queue of this name should be made from it."""
+        wanted = self._core.definition.text("AUTOQ")
+        if (
+            not wanted
+            or name in self.definitions
+            or not is_name(name)
+            or name.startswith("SYSTEM.")
+        ):
+            return None
+        model = self.definitions.get(wanted)
+        if model is None or model.type is not QMODEL:
+            raise NotFound(
+                Reason.UNKNOWN_OBJECT_NAME,
+                name,
+                f"{self._core.name} has no queue {quote(name)}, and cannot make it:"
+                f" AUTOQ({quote(wanted)}) is not a model queue",
+            )
+        return model
+
+    def create_automatic(self, model: Definition, name: str) -> None:
+        """It is permanent whatever the model's DEFTYPE, since others will expect it to be there."""
+        self._from_model(model, name, "PREDEFINED", {})
+
     def _from_model(
         self, model: Definition, name: str, origin: str, notes: Mapping[str, Value]
     ) -> LocalQueue:

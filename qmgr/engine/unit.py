@@ -92,13 +92,16 @@ class UnitOfWork:
         return work
 
     def _commit(self, puts: list[Entry], gets: list[Entry]) -> None:
+        seen = puts
+        if copies := self._core.copies:
+            seen = [each for entry in puts for each in (entry, *copies.get(entry, ()))]
         for entry in gets:
             entry.queue.commit_get(entry)
         for entry in puts:
             entry.queue.commit_put(entry)
         if batch := self._core.journal.awaited():
             # Its non-persistent messages wait for the sync too, or half the unit could be seen.
-            for entry in puts:
+            for entry in seen:
                 entry.content.batch = batch
 
 

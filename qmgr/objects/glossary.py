@@ -128,6 +128,7 @@ _QUEUES = {
     },
     "QSVCIEV": {"HIGH": "When a get comes too late.", "OK": "When a get comes in time."},
     "SCOPE": {"QMGR": "This queue manager only.", "CELL": "Listed in a cell directory too."},
+    "BOACTION": {"NONE": "Leave it to applications.", "MOVE": "Move it to BOQNAME."},
     "STRMQOS": {"BESTEF": "The put stands if the copy fails.", "MUSTDUP": "Both or neither."},
     "TRIGTYPE": {
         "NONE": "Never.",

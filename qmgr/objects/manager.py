@@ -65,6 +65,14 @@ QMGR = ObjectType(
         stored("AUTHEVSC", 277, _AUDITED, "FAILURES", "Which checks raise authorisation events."),
         stored("AUTHOREV", 47, SWITCH, "DISABLED", "Authorisation events."),
         Attribute(
+            "AUTOQ",
+            0,
+            QUEUE_NAME,
+            "",
+            "Model from which a queue is made when a program opens one that does not exist.",
+            extension=True,
+        ),
+        Attribute(
             "CCSID", 2, Integer(1, 65_535), ccsid.UTF_8, "CCSID of a message that gives none."
         ),
         stored("CERTLABL", 2121, Text(64), "", "Label of the TLS certificate."),
@@ -119,7 +127,7 @@ QMGR = ObjectType(
         stored("OTELPCTL", 279, Choice(MANUAL=1, AUTO=2), "MANUAL", "OpenTelemetry context."),
         stored("OTELTRAC", 278, Choice(OFF=1, ON=2, NONE=3), "OFF", "OpenTelemetry tracing."),
         Attribute("PARENT", 2102, NAME, "", "Parent in a publish/subscribe hierarchy."),
-        stored("PERFMEV", 53, SWITCH, "DISABLED", "Performance events."),
+        Attribute("PERFMEV", 53, SWITCH, "DISABLED", "Whether queues raise their depth events."),
         read_only("PLATFORM", 32, Choice(UNIX=3), "UNIX", "Platform."),
         Attribute(
             "PSMODE", 187, _PUBSUB, "ENABLED", "COMPAT stops the broker; DISABLED, MQSUB too."

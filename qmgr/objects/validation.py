@@ -14,6 +14,7 @@ from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command, Verb
 from qmgr.objects.forms import FORMS
 from qmgr.objects.kinds import Value, members
+from qmgr.objects.queues import QLOCAL
 from qmgr.objects.security import CHLAUTH
 from qmgr.objects.types import OBJECT_TYPES
 
@@ -58,6 +59,20 @@ def check_definition(object_type: ObjectType, name: str, values: Mapping[str, Va
         cause = f"{_variant(object_type, values)} needs {' and '.join(missing)}"
         raise MQError(Reason.PARM_MISSING, cause)
     _check_exclusive(values)
+    if values.get("STREAMQ"):
+        _check_streaming(name, str(values["STREAMQ"]), values["USAGE"])
+
+
+def _check_streaming(name: str, target: str, usage: Value) -> None:
+    if usage == "XMITQ":
+        cause = "a queue with USAGE(XMITQ) cannot have a STREAMQ"
+    elif target == name:
+        cause = "a queue cannot be its own STREAMQ"
+    elif target.startswith("SYSTEM.") and target != QLOCAL.template:
+        cause = "a SYSTEM queue cannot be a STREAMQ"
+    else:
+        return
+    raise BadParameter(Reason.PARM_CONFLICT, "STREAMQ", cause)
 
 
 def check_foreign(

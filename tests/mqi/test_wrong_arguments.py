@@ -55,7 +55,6 @@ def q(qm):
         ("Q", 2**40, Reason.OPTIONS_ERROR),
         ("Q", Open.INPUT_SHARED | Open.INPUT_EXCLUSIVE, Reason.OPTIONS_ERROR),
         ("Q", Open.BROWSE | Open.SET_ALL_CONTEXT, Reason.OPTIONS_ERROR),
-        ("Q", Open.OUTPUT | Open.PASS_ALL_CONTEXT, Reason.FUNCTION_NOT_SUPPORTED),
     ],
     ids=ascii,
 )

@@ -142,6 +142,27 @@ def test_the_brokers_response_goes_only_where_the_requester_could_put(node):
     assert node.drain("SECRET") == []
 
 
+@pytest.mark.parametrize(
+    ("change", "needs"),
+    [
+        ("STREAMQ(SECRET)", [("QUEUE", "SECRET", "PUT"), ("QUEUE", "MINE", "BROWSE")]),
+        ("BOACTION(MOVE) BOQNAME(SECRET)", [("QUEUE", "SECRET", "PUT"), ("QUEUE", "MINE", "GET")]),
+        ("STREAMQ(A)", [("QUEUE", "A", "PUT"), ("TOPIC", "T", "PUB"), ("QUEUE", "MINE", "BROWSE")]),
+    ],
+)
+def test_diverting_messages_takes_authority_to_read_them_and_to_put_them(node, change, needs):
+    node.mqsc("DEFINE TOPIC(T) TOPICSTR('t')\nDEFINE QALIAS(A) TARGTYPE(TOPIC) TARGET(T)")
+    grant(node, "u", "QUEUE", "MINE", "CHG")
+    user, command = node.manager.authority.identify("u"), f"ALTER QLOCAL(MINE) {change}"
+
+    for kind, name, word in needs:
+        assert node.command(command, user)[0].reason == Reason.NOT_AUTHORIZED
+        assert f"lacks {word}" in node.log[-1]
+        grant(node, "u", kind, name, word)
+
+    assert not node.command(command, user)[0].reason
+
+
 def test_a_dynamic_queue_is_its_makers_alone(node):
     for user in "uv":
         grant(node, user, "QMGR", "self", "CONNECT")

@@ -1,0 +1,62 @@
+"""Queue depth events: a PCF message when a queue fills, is full, or drains."""
+
+from functools import partial
+
+from qmgr.engine.core import Core
+from qmgr.engine.postman import Postman, commit
+from qmgr.engine.queue import LocalQueue
+from qmgr.engine.queues import Queues
+from qmgr.mqi import ccsid, pcf
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import Descriptor, Message
+from qmgr.mqi.reasons import Reason
+from qmgr.objects.system import PERFORMANCE_EVENT_QUEUE
+
+_PERFORMANCE_EVENT, _WARNING = 45, 1
+_MANAGER_NAME, _QUEUE_NAME, _NAME_LENGTH = 2015, 2002, 48
+# Each event turns itself off, and turns on those that could sensibly come next.
+_SWITCHES = {
+    Reason.Q_DEPTH_HIGH: {"QDPHIEV": "DISABLED", "QDPLOEV": "ENABLED", "QDPMAXEV": "ENABLED"},
+    Reason.Q_DEPTH_LOW: {"QDPLOEV": "DISABLED", "QDPHIEV": "ENABLED", "QDPMAXEV": "ENABLED"},
+    Reason.Q_FULL: {"QDPMAXEV": "DISABLED", "QDPLOEV": "ENABLED"},
+}
+
+
+class Events:
+    def __init__(self, core: Core, queues: Queues, postman: Postman) -> None:
+        self._core = core
+        self._queues = queues
+        self._postman = postman
+
+    def depth(self, queue: LocalQueue, reason: Reason) -> None:
+        """It happens in the middle of a put or get, so the message is put afterwards."""
+        core = self._core
+        if (
+            core.definition.text("PERFMEV") != "ENABLED"
+            or self._queues.local.get(queue.name) is not queue
+            or queue.name == PERFORMANCE_EVENT_QUEUE
+        ):
+            return
+        counted = queue.reset_statistics()
+        parameters: list[pcf.Parameter] = [
+            pcf.String(_MANAGER_NAME, core.name.ljust(_NAME_LENGTH)),
+            pcf.String(_QUEUE_NAME, queue.name.ljust(_NAME_LENGTH)),
+            *(pcf.Integer(*each) for each in counted.parameters(core.now())),
+        ]
+        event = pcf.Pcf(pcf.Type.EVENT, _PERFORMANCE_EVENT, parameters, _WARNING, reason)
+        self._queues.set(queue.definition, _SWITCHES[reason])
+        core.agenda.soon[partial(self._put, pcf.pack(event))] = None
+
+    def _put(self, body: bytes) -> None:
+        postman = self._postman
+        try:
+            path = postman.destination(PERFORMANCE_EVENT_QUEUE)
+            descriptor = Descriptor(
+                format=pcf.FORMAT_EVENT,
+                ccsid=ccsid.UTF_8,
+                priority=path.first.number("DEFPRTY"),
+                persistence=int(path.first.text("DEFPSIST") == "YES"),
+            )
+            commit([postman.stage(path, postman.signed(Message(body, descriptor)), None)])
+        except MQError as error:
+            self._core.complain("AMQ7362W", f"A queue depth event is lost: {error.explanation}.")

@@ -1,0 +1,63 @@
+"""BOACTION(MOVE): takes a message that keeps being backed out away from its consumers."""
+
+from qmgr.engine.core import Core
+from qmgr.engine.entries import Entry
+from qmgr.engine.postman import Postman, commit
+from qmgr.engine.rendering import personalise, time_left
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import Message
+from qmgr.mqi.names import quote
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.transmission import Address
+
+
+class Remover:
+    def __init__(self, core: Core, postman: Postman) -> None:
+        self._core = core
+        self._postman = postman
+
+    def move(self, entry: Entry) -> bool:
+        """Move it to BOQNAME, or else to the DEADQ. If neither will have it, it stays."""
+        queue = entry.queue
+        try:
+            moved = self._stage(entry)
+        except MQError as error:
+            self._core.complain(
+                "AMQ7361E",
+                f"A message that has reached BOTHRESH stays on {queue.definition}:"
+                f" {error.explanation}.",
+            )
+            return False
+        queue.discard(entry)
+        commit([moved])
+        return True
+
+    def _stage(self, entry: Entry) -> Entry:
+        postman, content, definition = self._postman, entry.content, entry.queue.definition
+        seen = personalise(
+            self._core.bodies.read(content), entry.msg_id, entry.correl_id, entry.stamp
+        )
+        seen.descriptor.expiry = time_left(self._core, entry)
+        message = Message(seen.body, seen.descriptor, seen.properties)
+        name = definition.text("BOQNAME")
+        trouble = "it has no BOQNAME"
+        if name:
+            try:
+                path = postman.destination(name)
+                if path.queue is not entry.queue:
+                    return postman.stage(path, message, content.author, content.expires_at)
+                trouble = "its BOQNAME leads back to it"
+            except MQError as refusal:
+                trouble = f"BOQNAME({quote(name)}) refuses it ({refusal.explanation})"
+        try:
+            if postman.dead_letter_path().queue is entry.queue:
+                raise MQError(Reason.INVALID_DESTINATION, "it is the dead-letter queue")
+            return postman.dead_letter(
+                message,
+                content.author,
+                Reason.BACKOUT_THRESHOLD_REACHED,
+                Address(definition.name, ""),
+                content.expires_at,
+            )
+        except MQError as error:
+            raise MQError(error.reason, f"{trouble}, and {error.explanation}") from None

@@ -1,0 +1,83 @@
+"""STREAMQ: a second queue gets a copy of each message, in the same unit of work."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from qmgr.engine.definition import Definition
+from qmgr.engine.entries import Content, Entry
+from qmgr.engine.identity import ITSELF
+from qmgr.engine.modes import put_mode
+from qmgr.engine.provenance import LOCAL
+from qmgr.engine.publishing import Publisher
+from qmgr.engine.queue import inhibited
+from qmgr.engine.rendering import personalise
+from qmgr.engine.unit import Caller, UnitOfWork
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import UNLIMITED, Message
+from qmgr.mqi.names import quote
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.reports import Report
+from qmgr.mqi.requests import DEFAULT_PUB_LEVEL
+from qmgr.objects.queues import QALIAS
+
+if TYPE_CHECKING:
+    from qmgr.engine.manager import QueueManager
+
+# The sender must not hear from the queue manager twice about one message.
+_REPORTED_ONCE = int(
+    Report.ACTIVITY
+    | Report.COA_WITH_FULL_DATA
+    | Report.COD_WITH_FULL_DATA
+    | Report.EXPIRATION_WITH_FULL_DATA
+    | Report.EXCEPTION_WITH_FULL_DATA
+)
+
+
+class Streamer:
+    def __init__(self, manager: QueueManager) -> None:
+        self._manager = manager
+        self._core = core = manager.core
+        self._caller = Caller(bytes(24), ITSELF, "", core.name, 0, UnitOfWork(core), "streaming")
+        self._copying = False
+
+    def stage(
+        self, source: Definition, content: Content, msg_id: bytes, correl_id: bytes, stamp: bytes
+    ) -> list[Entry]:
+        """Stage the copies of what is about to be staged on `source`, or refuse the original."""
+        if self._copying:
+            cause = f"{source} has a STREAMQ of its own, and a copy cannot be copied again"
+            raise MQError(Reason.INVALID_DESTINATION, cause)
+        target = source.text("STREAMQ")
+        self._copying = True
+        try:
+            seen = personalise(self._core.bodies.read(content), msg_id, correl_id, stamp)
+            seen.descriptor.expiry = UNLIMITED
+            seen.descriptor.report &= ~_REPORTED_ONCE
+            return self._place(
+                Message(seen.body, seen.descriptor, seen.properties), content, target
+            )
+        except MQError as error:
+            trouble = f"{source} cannot copy to its STREAMQ({quote(target)}): {error.explanation}"
+            if source.text("STRMQOS") == "MUSTDUP":
+                cause = f"{trouble}; with STRMQOS(MUSTDUP), neither queue gets the message"
+                raise MQError(error.reason, cause) from None
+            self._core.complain("AMQ7360W", f"{trouble}.")
+            return []
+        finally:
+            self._copying = False
+
+    def _place(self, copy: Message, original: Content, target: str) -> list[Entry]:
+        manager, core = self._manager, self._core
+        alias = manager.resolver.resolve(target)
+        if not isinstance(alias, Definition) or alias.type is not QALIAS:
+            return [
+                manager.postman.stage(manager.postman.destination(target), copy, original.author)
+            ]
+        if alias.text("PUT") == "DISABLED":
+            raise inhibited(alias, "PUT")
+        content = core.new_content(copy, original.length, core.now(), original.author)
+        topic = manager.topics.resolve(alias.text("TARGET"), "")
+        with closing(Publisher(manager, self._caller, topic)) as publisher:
+            return publisher.stage(content, copy, put_mode(0), DEFAULT_PUB_LEVEL, LOCAL)[0]
