@@ -1,7 +1,7 @@
 """The commands that change something: DEFINE, ALTER, DELETE and CLEAR."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 from msgspec.structs import replace
 
@@ -173,17 +173,17 @@ def delete(services: Services, command: Command) -> None:
     check_deletable(services, definition, purge)
     if definition.type is CHANNEL:
         services.channels.forget(definition.name)
+    elif definition.type is SERVICE:
+        services.programs.forget(definition.name)
     manager.registry(definition.type).delete(definition, purge)
     if command.options.get("AUTHREC") != "NO":
         grants.forget_object(manager, definition)
 
 
 def check_deletable(services: Services, definition: Definition, purge: bool) -> None:
-    running: dict[ObjectType, Collection[str]] = {
-        LISTENER: services.listeners.running,
-        SERVICE: services.programs.servers,
-    }
-    if definition.name in running.get(definition.type, ()):
+    if (definition.type is LISTENER and definition.name in services.listeners.running) or (
+        definition.type is SERVICE and services.programs.is_running(definition.name)
+    ):
         raise MQError(Reason.OBJECT_IN_USE, f"{definition} is running; run STOP {definition}")
     if definition.type is CHANNEL:
         services.channels.check_deletable(definition.name)

@@ -19,12 +19,13 @@ _INSERT = re.compile(r"\+([A-Za-z_]\w*)\+", re.ASCII)
 
 @dataclass(slots=True)
 class Server:
-    """`definition` is a copy, as it was at the start."""
+    """`definition` is a copy, as it was at the start. `restart` waits for it to end."""
 
     definition: Definition
     child: Child
     started_at: float
     stopping: bool = False
+    restart: bool = False
 
 
 class Programs:
@@ -43,16 +44,21 @@ class Programs:
         due, self._due = self._due or {}, None
         for each in self._definitions.values():
             if each.name in due or (automatic and each.text("CONTROL") != "MANUAL"):
-                try:
-                    self.start(each)
-                except MQError as error:
-                    self._core.log("AMQ8734E", error.explanation)
+                self._start_unattended(each)
+
+    def _start_unattended(self, definition: Definition) -> None:
+        try:
+            self.start(definition)
+        except MQError as error:
+            self._core.log("AMQ8734E", error.explanation)
 
     def shut_down(self) -> None:
         """Stop those with CONTROL(QMGR). The others are left to run."""
         self._due = {}
         for each in self._definitions.values():
             server = self.servers.get(each.name)
+            if server:
+                server.restart = False
             undone = each.name in self._commands and each.text("STOPCMD")
             if each.text("CONTROL") == "QMGR" and (not server.stopping if server else undone):
                 try:
@@ -63,14 +69,28 @@ class Programs:
                         server.stopping = True
                         server.child.terminate()
 
+    def is_running(self, name: str) -> bool:
+        """Is its server meant to be? One that is stopping is not, unless it is to start again."""
+        server = self.servers.get(name)
+        return server is not None and (server.restart or not server.stopping)
+
+    def forget(self, name: str) -> None:
+        """Leave nothing of a deleted service for a later one of its name to inherit."""
+        self.servers.pop(name, None)
+        self._commands.discard(name)
+        if self._due:
+            self._due.pop(name, None)
+
     def start(self, definition: Definition) -> None:
         name = definition.name
-        if name in self.servers:
+        if self.is_running(name):
             raise MQError(Reason.SERVICE_RUNNING, f"{definition} is running already")
         if not definition.text("STARTCMD"):
             raise MQError(Reason.NO_START_CMD, f"{definition} has no STARTCMD")
         if self._due is not None:
             self._due[name] = None
+        elif name in self.servers:
+            self.servers[name].restart = True
         elif definition.text("SERVTYPE") == "SERVER":
             copy = Definition(SERVICE, name, definition.values)
             self.servers[name] = Server(copy, self._run(copy, "START", {}), self._core.now())
@@ -94,18 +114,20 @@ class Programs:
             raise MQError(Reason.NO_STOP_CMD, f"{definition} has no STOPCMD")
         self._commands.discard(definition.name)
         if server:
-            server.stopping = True
+            server.stopping, server.restart = True, False
 
     def _run(self, definition: Definition, verb: str, extra: Mapping[str, str]) -> Child:
         what = f"The {verb}CMD of {definition}"
 
         def ended(status: int) -> None:
             self._children -= 1
+            how = f"by signal {-status}" if status < 0 else f"with exit code {status}"
+            self._core.log("AMQ5029I", f"{what}, process {child.pid}, has ended {how}.")
             server = self.servers.get(definition.name)
             if server and server.child is child:
                 del self.servers[definition.name]
-            how = f"by signal {-status}" if status < 0 else f"with exit code {status}"
-            self._core.log("AMQ5029I", f"{what}, process {child.pid}, has ended {how}.")
+                if server.restart:
+                    self._start_unattended(self._definitions[definition.name])
 
         try:
             # A stop is never refused for want of room, since it is how room is made.

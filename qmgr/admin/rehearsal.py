@@ -1,61 +1,36 @@
 """Works out what commands would change, by running them on a copy of the definitions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from qmgr.admin import changes, commands, controls, permissions
 from qmgr.admin.services import Services
+from qmgr.admin.stand_ins import IdleMachine, NoProcess, Nowhere
 from qmgr.admin.steps import Steps
 from qmgr.engine.definition import Definition
 from qmgr.engine.identity import Identity
 from qmgr.engine.inquiry import veiled
 from qmgr.engine.manager import QueueManager
-from qmgr.mqi.endpoints import Endpoint
 from qmgr.mqi.errors import NotFound
 from qmgr.mqi.names import quote
 from qmgr.mqi.responses import Change
 from qmgr.objects.command import Command, Verb
 from qmgr.objects.kinds import Value
+from qmgr.objects.programs import LISTENER, SERVICE
 from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
 from qmgr.objects.security import AUTHREC
 from qmgr.objects.topics import SUB
 from qmgr.objects.types import OBJECT_TYPES
-from qmgr.wire.transport import Cancellable, Opener
 
 _REHEARSED = (Verb.DEFINE, Verb.ALTER, Verb.DELETE, Verb.SET)
-
-
-class _Nowhere:
-    """A network on which nothing happens."""
-
-    def call_later(self, seconds: float, callback: Callable[[], None]) -> Cancellable:
-        return self
-
-    def dial(
-        self,
-        endpoints: Sequence[Endpoint],
-        source: Endpoint | None,
-        opener: Opener,
-        failed: Callable[[str], None],
-        cipher: str,
-    ) -> Cancellable:
-        return self
-
-    def listen(self, endpoint: Endpoint, backlog: int) -> Cancellable:
-        return self
-
-    def refresh_keys(self) -> None:
-        pass
-
-    def cancel(self) -> None:
-        pass
 
 
 class Rehearsal:
     """Each command sees the effects of the earlier ones.
 
-    The copy has no messages and no handles. So the real object is asked about those, until a
-    command has stopped, cleared or deleted it.
+    The copy knows which listeners and services are running, but has no messages, handles or
+    running channels. So the real object is asked about those, until a command has stopped, cleared
+    or deleted it.
     """
 
     def __init__(self, services: Services, user: Identity) -> None:
@@ -75,8 +50,15 @@ class Rehearsal:
         permissions.authorise(self._copy.manager, command, self._user)
         if command.verb in _REHEARSED and command.subject != "PUBSUB":
             yield from self._rehearse(self._copy, command)
+        elif _needs_real_state(command):
+            yield _running(command, self._check_named(self._copy, command))
         else:
-            yield self._describe(self._copy, command)
+            self._run_on(self._copy, command)
+            yield _running(command)
+
+    def _run_on(self, copy: Services, command: Command) -> None:
+        for _ in commands.run(copy, command, self._user):
+            pass
 
     def _make_copy(self) -> Iterator[None]:
         real = self._real.manager
@@ -88,18 +70,24 @@ class Rehearsal:
             manager.registry(original.type).adopt(self._twin(original))
             yield None
         manager.core.watchers.append(self._touched.setdefault)
-        self._copy = Services(manager, _Nowhere(), self._real.machine)
+        copy = self._copy = Services(manager, Nowhere(), IdleMachine(self._real.machine))
+        copy.programs.resume(automatic=False)
+        for name, listener in self._real.listeners.running.items():
+            copy.listeners.running[name] = replace(listener, listening=Nowhere())
+        for name, server in self._real.programs.servers.items():
+            copy.programs.servers[name] = replace(server, child=NoProcess())
 
     def _twin(self, original: Definition) -> Definition:
         twin = Definition(original.type, original.name, original.values, original.notes)
-        self._values[twin], self._originals[twin] = dict(twin.values), original
+        self._values[twin] = dict(twin.values)
+        if original.type not in (LISTENER, SERVICE):
+            self._originals[twin] = original
         return twin
 
     def _rehearse(self, copy: Services, command: Command) -> Iterator[Change]:
         self._touched.clear()
         self._check_real(copy, command)
-        for _ in commands.run(copy, command, self._user):
-            pass
+        self._run_on(copy, command)
         for definition in list(self._touched):
             if change := self._compare(copy.manager, definition, command):
                 yield change
@@ -154,8 +142,8 @@ class Rehearsal:
         )
         return f"discards {depth} message{'s' * (depth > 1)}" if depth else ""
 
-    def _describe(self, copy: Services, command: Command) -> Change:
-        """A command that defines nothing is not run, but what it names must exist by now."""
+    def _check_named(self, copy: Services, command: Command) -> str:
+        """What a command that is not run names must exist by now. Return what would be lost."""
         name, note = controls.target(command), ""
         if _names_object(command) and name:
             twin = changes.find(copy.manager, command, name)
@@ -164,8 +152,22 @@ class Rehearsal:
                 note = self._messages(twin)
             if command.verb in (Verb.CLEAR, Verb.STOP):
                 self._originals.pop(twin, None)
-        named = f"({quote(name)})" if name else ""
-        return Change("run", f"{command.verb} {command.subject}{named}", note=note)
+        return note
+
+
+def _needs_real_state(command: Command) -> bool:
+    """Does its outcome hang on messages, connections, partners or neighbours?"""
+    return (
+        command.subject in ("QLOCAL", "CHINIT", "CONN", "PUBSUB")
+        or (command.subject == "CHANNEL" and command.verb is not Verb.PURGE)
+        or command.options.get("TYPE") in ("PUBSUB", "PROXYSUB")
+    )
+
+
+def _running(command: Command, note: str = "") -> Change:
+    name = controls.target(command)
+    named = f"({quote(name)})" if name else ""
+    return Change("run", f"{command.verb} {command.subject}{named}", note=note)
 
 
 def _names_object(command: Command) -> bool:

@@ -1,0 +1,62 @@
+"""The surroundings of a queue manager that is only a rehearsal's copy."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from qmgr.admin.machine import Child, Invocation, Machine
+from qmgr.mqi.endpoints import Endpoint
+from qmgr.objects.kinds import Value
+from qmgr.wire.transport import Cancellable, Opener
+
+
+class Nowhere:
+    """A network on which nothing happens."""
+
+    def call_later(self, seconds: float, callback: Callable[[], None]) -> Cancellable:
+        return self
+
+    def dial(
+        self,
+        endpoints: Sequence[Endpoint],
+        source: Endpoint | None,
+        opener: Opener,
+        failed: Callable[[str], None],
+        cipher: str,
+    ) -> Cancellable:
+        return self
+
+    def listen(self, endpoint: Endpoint, backlog: int) -> Cancellable:
+        return self
+
+    def refresh_keys(self) -> None:
+        pass
+
+    def cancel(self) -> None:
+        pass
+
+
+class NoProcess:
+    pid = 0
+
+    def terminate(self) -> None:
+        pass
+
+
+class IdleMachine:
+    """Tells what a real machine would, and starts nothing."""
+
+    def __init__(self, real: Machine) -> None:
+        self._real = real
+
+    def status(self) -> Mapping[str, Value]:
+        return self._real.status()
+
+    def service_variables(self) -> Mapping[str, str]:
+        return self._real.service_variables()
+
+    def launch(self, invocation: Invocation, ended: Callable[[int], None]) -> Child:
+        return NoProcess()
+
+    def check_password(
+        self, password: str, password_hash: str, checked: Callable[[bool], None]
+    ) -> Cancellable:
+        return Nowhere()
