@@ -1,13 +1,26 @@
 """Parses one joined command into its parameters."""
 
+import re
 from functools import cache
 from importlib.resources import files
+from itertools import islice
 from typing import cast
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from mqsc.habits import VARIABLE, stray_habit
 from mqsc.syntax import MqscSyntaxError, Parameter, Span, Value
+
+# Looser than the grammar, so it never counts too few. It cannot fail, so it never scans twice.
+_TOKEN = re.compile(r"[ \t,]*+('(?:[^']++|'')*+'?|[()]|[^ \t,'()]++|\Z)")
+
+
+def check_size(text: str, most_tokens: int) -> None:
+    """Parsing costs by the token, and this costs far less."""
+    excess = next(islice(_TOKEN.finditer(text), most_tokens, None), None)
+    if excess and excess[1]:
+        cause = f"the command has more than {most_tokens} words, strings and parentheses"
+        raise MqscSyntaxError(cause, excess.span(1), quotes=False)
 
 
 def parse(text: str) -> list[Parameter]:
@@ -26,6 +39,8 @@ class _Builder(Transformer[Token, list[Parameter]]):
 
     def parameter(self, tokens: list[Token]) -> Parameter:
         values = tuple(_value(token) for token in tokens[1:-1])
+        if len(tokens) > 1 and not values:
+            values = (Value("", quoted=False, span=_span(tokens[-1])),)
         return Parameter(tokens[0].upper(), values, _span(tokens[0]))
 
 
@@ -48,13 +63,17 @@ def _parser() -> Lark:
 def _bad_character(text: str, position: int) -> MqscSyntaxError:
     character = text[position]
     if character == "'":
-        return MqscSyntaxError("this quoted string is never closed", (position, len(text)))
+        hint = "; a quote inside a string is written twice, as ''" * ("'" in text[:position])
+        cause = f"this quoted string is never closed{hint}"
+        return MqscSyntaxError(cause, (position, len(text)), quotes=False)
     variable = VARIABLE.match(text, position)
     end = variable.end() if variable else position + 1
     if habit := stray_habit(text[position:end]):
         cause = habit
     elif character == "#" and not text[position - 1 : position].strip():
         cause = "'#' does not start a comment; a comment is a line with '*' in column 1"
+    elif character == "?" and not text[position - 1 : position].strip():
+        cause = "'?' asks for the valid syntax, so the command is not run"
     elif character == '"':
         cause = "\" does not quote a value; use the single quote (')"
     elif character == "\0":
@@ -75,13 +94,9 @@ def _bad_token(text: str, error: UnexpectedToken) -> MqscSyntaxError:
     if token.type == "STRING":
         cause = "a quoted string must stand in parentheses after a keyword"
     elif token.type == "CLOSE":
-        cause = (
-            "the parentheses are empty; write (' ') to clear a value"
-            if inside
-            else "this ')' closes nothing"
-        )
+        cause = "this ')' closes nothing"
     elif inside:
         cause = "a ')' is missing before this, or the value holds parentheses and needs quotes"
     else:
         cause = "this '(' follows no keyword"
-    return MqscSyntaxError(cause, _span(token))
+    return MqscSyntaxError(cause, _span(token), quotes=False)

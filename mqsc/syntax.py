@@ -9,7 +9,10 @@ Span: TypeAlias = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A word inside parentheses: folded to upper case, or else unquoted."""
+    """A word inside parentheses: folded to upper case, or else unquoted.
+
+    Empty parentheses hold one value, which has no text and is not quoted.
+    """
 
     text: str
     quoted: bool
@@ -25,6 +28,11 @@ class Parameter:
     keyword_span: Span
 
     @property
+    def is_empty(self) -> bool:
+        """Is it `KEYWORD()`?"""
+        return any(not (each.text or each.quoted) for each in self.values)
+
+    @property
     def value_span(self) -> Span:
         """That of all its values, or of the keyword if it has none."""
         if not self.values:
@@ -33,9 +41,13 @@ class Parameter:
 
 
 class MqscSyntaxError(Exception):
-    """A command that cannot be understood, and the word at fault."""
+    """A command that cannot be understood, and the word at fault.
 
-    def __init__(self, explanation: str, span: Span) -> None:
+    `quotes` says whether the explanation may repeat some of that word.
+    """
+
+    def __init__(self, explanation: str, span: Span, *, quotes: bool = True) -> None:
         super().__init__(explanation)
         self.explanation = explanation
         self.span = span
+        self.quotes = quotes

@@ -10,7 +10,8 @@ from dataclasses import replace
 
 from msgspec import json
 
-from mqsc.layout import Tally, echo
+from mqsc.habits import PLACEHOLDER, stray_habit
+from mqsc.layout import Tally, echo, printable
 from mqsc.lines import LineJoiner, Statement
 from qmgr import MQError, MqscResult, Reason, Response, __version__
 from qmgr.mqi import limits
@@ -95,6 +96,16 @@ def _masked(statement: Statement) -> Statement:
     return replace(statement, text=masked(statement.text))
 
 
+def _notes(statement: Statement, result: MqscResult) -> list[str]:
+    """What is worth a second look in a command that a rehearsal has accepted."""
+    if result.failures or not PLACEHOLDER.search(statement.text):
+        return []
+    return [
+        f"line {statement.line_at(found.start())[0]}: {printable(stray_habit(found[0]))}"
+        for found in PLACEHOLDER.finditer(_masked(statement).text)
+    ]
+
+
 class ClassicReport(Report):
     def __init__(self, echoing: bool) -> None:
         self._echoing = echoing
@@ -102,7 +113,7 @@ class ClassicReport(Report):
     def begin(self, manager: str) -> None:
         # Scripts strip the banner by its first word, so that is kept.
         print(f"5724-H72 compatible MQSC, from qmgr {__version__}.")
-        print(f"Starting MQSC for queue manager {manager}.")
+        print(f"Starting MQSC for queue manager {manager}." if manager else "Starting MQSC.")
 
     def ready(self) -> None:
         print("\n", flush=True)
@@ -126,13 +137,20 @@ class ClassicReport(Report):
         print(*tally.summary(), sep="\n")
 
 
-class VerifyReport(ClassicReport):
+class _RehearsalReport(ClassicReport):
+    def answer(self, statement: Statement, result: MqscResult) -> None:
+        for note in _notes(statement, result):
+            print(f"Note: {note}")
+        super().answer(statement, result)
+
+
+class VerifyReport(_RehearsalReport):
     def end(self, tally: Tally) -> None:
         """Nothing was processed, so there is no line about that, and every fault is of syntax."""
         print(*Tally(tally.read, tally.syntax_errors + tally.failed).summary()[:2], sep="\n")
 
 
-class PlanReport(ClassicReport):
+class PlanReport(_RehearsalReport):
     def __init__(self, echoing: bool) -> None:
         super().__init__(echoing)
         self._actions: Counter[str] = Counter()
@@ -154,8 +172,9 @@ class PlanReport(ClassicReport):
 
 
 class JsonReport(Report):
-    def __init__(self, planning: bool) -> None:
+    def __init__(self, planning: bool, verifying: bool) -> None:
         self._planning = planning
+        self._rehearsing = planning or verifying
 
     def answer(self, statement: Statement, result: MqscResult) -> None:
         text = _masked(statement).text
@@ -180,5 +199,7 @@ class JsonReport(Report):
             }
         if self._planning:
             answer["changes"] = result.changes
+        if self._rehearsing:
+            answer["notes"] = _notes(statement, result)
         sys.stdout.buffer.write(json.encode(answer) + b"\n")
         sys.stdout.flush()

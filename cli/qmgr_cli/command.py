@@ -8,6 +8,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import NoReturn
 
+from mqsc.layout import printable
 from qmgr.home.location import Location, locate
 from qmgr.manual import DocumentedParser
 from qmgr.mqi.errors import MQError
@@ -92,7 +93,7 @@ def command(unexpected: int = Exit.UNEXPECTED) -> Callable[[Callable[[], int]], 
                 _abandon_output()
                 return 128 + signal.SIGPIPE
             except (OSError, MQError) as error:
-                print(f"AMQ7047E: {error}", file=sys.stderr)
+                print(f"AMQ7047E: {_explain(error)}", file=sys.stderr)
                 try:
                     sys.stdout.flush()
                 except OSError:
@@ -102,6 +103,12 @@ def command(unexpected: int = Exit.UNEXPECTED) -> Callable[[Callable[[], int]], 
         return guarded
 
     return decorate
+
+
+def _explain(error: OSError | MQError) -> str:
+    if not isinstance(error, OSError) or not error.strerror:
+        return str(error)
+    return printable(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
 
 
 def _replace_closed_streams() -> None:

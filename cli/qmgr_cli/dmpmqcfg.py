@@ -123,10 +123,13 @@ def _client_channel(text: str) -> dict[str, Any]:
     """The arguments of `qmgr.connect` that a channel's definition stands for."""
     if text.lower() == "default":
         return {}
+    from qmgr.objects.from_mqsc import Reading
     from qmgr.objects.verdicts import understand
 
     match understand(text):
-        case Command(Verb.DEFINE, "CHANNEL" | "CLNTCONN", name, values) if values.get("CONNAME"):
+        case Reading(command=Command(Verb.DEFINE, "CHANNEL" | "CLNTCONN", name, values)) if (
+            values.get("CONNAME")
+        ):
             if exits := [each for each in ("SCYEXIT", "SENDEXIT", "RCVEXIT") if values.get(each)]:
                 raise ArgumentTypeError(f"the channel has {exits[0]}, and exits cannot be run")
             cipher, peer = str(values.get("SSLCIPH", "")), str(values.get("SSLPEER", ""))

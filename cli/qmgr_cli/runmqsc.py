@@ -98,7 +98,7 @@ def main() -> int:
 
 def _report(arguments: Namespace) -> batch.Report:
     if arguments.json:
-        return batch.JsonReport(planning=arguments.plan)
+        return batch.JsonReport(planning=arguments.plan, verifying=arguments.verify)
     if arguments.verify:
         return batch.VerifyReport(arguments.echo)
     return (batch.PlanReport if arguments.plan else batch.ClassicReport)(arguments.echo)

@@ -104,8 +104,6 @@ def start_initiator(services: Services, command: Command) -> None:
 
 
 def stop_connection(services: Services, command: Command) -> None:
-    if command.name == "*":
-        raise MQError(Reason.CONNECTION_ID_ERROR, "give the digits of one CONN")
     for connection in selection.connections(services.manager, command):
         if connection.evict is None:
             cause = f"it belongs to {connection.caller.service}, which has commands of its own"

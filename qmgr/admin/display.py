@@ -65,13 +65,15 @@ def display(services: Services, command: Command, user: Identity) -> Iterator[Re
             )
         return
     candidates = shown = 0
+    candidate: Values = {}
     viewer = permissions.Viewer(manager, command, user)
     source = _SERVICE_SOURCES.get(subject)
     for table, values in (
         source(services, command) if source else SOURCES[subject](manager, command)
     ):
         selected = selection.is_selected(selectors, values) and viewer.sees(values)
-        candidates += selected
+        if selected:
+            candidates, candidate = candidates + 1, values
         if selected and selection.passes(command.where, values):
             shown += 1
             yield show(table, values)
@@ -80,7 +82,8 @@ def display(services: Services, command: Command, user: Identity) -> Iterator[Re
     if not shown:
         if not candidates:
             viewer.explain_absence()
-        raise _nothing(manager, command, candidates, user)
+        unmet = _unmet(command, candidates, candidate) if candidates else ""
+        raise _nothing(manager, command, unmet, user)
 
 
 def _selectors(command: Command) -> Values:
@@ -117,18 +120,28 @@ def _pick(table: Table, values: Values, named: frozenset[str], everything: bool)
     }
 
 
-def _nothing(manager: QueueManager, command: Command, candidates: int, user: Identity) -> MQError:
+def _unmet(command: Command, candidates: int, last: Values) -> str:
+    assert command.where
+    keyword = command.where.keyword
+    if candidates > 1:
+        return f"none of the {candidates} found meets the WHERE condition"
+    named = command.name and not selection.is_generic(command.name)
+    subject = quote(str(command.name)) if named else "the one found"
+    has = item(keyword, last[keyword]) if keyword in last else f"no {keyword}"
+    monitored = FORMS[command.verb, command.subject].groups.get("MONITOR", "").split()
+    idle = last.get("MONQ") == "OFF" and keyword in monitored and not last.get(keyword)
+    why = ", which is blank with MONQ(OFF)" * idle
+    return f"{subject} does not meet the WHERE condition: it has {has}{why}"
+
+
+def _nothing(manager: QueueManager, command: Command, unmet: str, user: Identity) -> MQError:
     subject, options = command.subject, command.options
-    unnamed = subject if subject == "AUTHREC" else manager.name
+    unnamed = "" if subject == "AUTHREC" else manager.name
     name = command.name or str(options.get("SUBID") or options.get("PROFILE") or unnamed)
     about = FORMS[command.verb, subject].names
     named = about in ("QUEUE", *OBJECT_TYPES) and subject != "CHLAUTH" and user.privileged
     known = manager.registry(OBJECT_TYPES.get(about, QLOCAL)).definitions if named else {}
-    cause = (
-        f"WHERE passes none of the {candidates} found"
-        if candidates
-        else _why_none(manager, command, name, known)
-    )
+    cause = unmet or _why_none(manager, command, name, known)
     match subject:
         case "CONN":
             return MQError(Reason.NONE_FOUND, cause)
@@ -148,6 +161,8 @@ def _why_none(
 ) -> str:
     subject = command.subject
     options = "".join(f" {item(*each)}" for each in command.options.items() if each[0] != "ALL")
+    if subject == "AUTHREC":
+        return f"{manager.name} has no authority records{options and ' with'}{options}"
     if command.name is None and subject != "PUBSUB":
         return f"there is no {subject}{options}"
     cause = f"no {subject}{options} matches {quote(name)}"

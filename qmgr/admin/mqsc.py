@@ -12,8 +12,11 @@ def run_mqsc(text: str, run: Callable[[Command], Steps]) -> Steps:
     # Loading lark takes longer than the rest of start-up, so it waits for the first command.
     from qmgr.objects import verdicts
 
-    command = verdicts.understand(text)
+    reading = verdicts.understand(text)
+    if isinstance(reading, tuple):
+        yield from reading
+        return
     try:
-        yield from run(command) if isinstance(command, Command) else command
+        yield from run(reading.command)
     except MQError as error:
-        yield verdicts.refusal(text, error)
+        yield verdicts.refusal(reading, error)

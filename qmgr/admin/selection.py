@@ -1,19 +1,15 @@
 """Chooses the objects that a DISPLAY is about: by name, generic name and WHERE."""
 
 import operator
-import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from qmgr.engine.connection import Connection
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.subscription import Subscription
-from qmgr.mqi.errors import MQError
-from qmgr.mqi.reasons import Reason
 from qmgr.objects.command import Command, Filter, Operator
 from qmgr.objects.kinds import Value, members
 
-_CONNECTION_ID = re.compile("([0-9A-F]{32})?([0-9A-F]{16})|[0-9A-F]{1,15}|[*]")
 _ORDERINGS: dict[Operator, Callable[[Any, Any], bool]] = {
     Operator.LT: operator.lt,
     Operator.GT: operator.gt,
@@ -93,10 +89,7 @@ def subscriptions(manager: QueueManager, command: Command) -> list[Subscription]
 
 
 def connections(manager: QueueManager, command: Command) -> list[Connection]:
-    # All 48 digits are taken, so that an ACTCONN can be pasted in as it stands.
     wanted = (command.name or "").upper()
-    if not _CONNECTION_ID.fullmatch(wanted):
-        raise MQError(Reason.CONNECTION_ID_ERROR, "give * or the digits of a CONN or an ACTCONN")
     start, end = str(command.options.get("EXTCONN", "")), "" if wanted == "*" else wanted.zfill(16)
     digits = ((each.hex().upper(), connection) for each, connection in manager.connections.items())
     return [each for text, each in digits if text.startswith(start) and text.endswith(end)]

@@ -58,10 +58,10 @@ class Queues:
         self, definition: Definition, values: Mapping[str, Value], force: bool
     ) -> None:
         if not force and (disruption := self._disruption(definition, values)):
-            raise MQError(
-                Reason.OBJECT_OPEN,
-                f"{definition} is in use, so changing {disruption} needs ALTER with FORCE",
-            )
+            depth = 0 if definition.handles else self.local[definition.name].depth
+            state = f"holds {depth} message{'s' * (depth > 1)}" if depth else "is in use"
+            cause = f"{definition} {state}, so changing {disruption} needs ALTER with FORCE"
+            raise MQError(Reason.OBJECT_OPEN, cause)
 
     def change(self, definition: Definition, values: Mapping[str, Value], force: bool) -> None:
         self.check_change(definition, values, force)

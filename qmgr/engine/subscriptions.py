@@ -12,7 +12,7 @@ from qmgr.engine.replay import Replay
 from qmgr.engine.subscription import Subscription
 from qmgr.engine.topics import Topics
 from qmgr.engine.wildcards import Pattern
-from qmgr.mqi.errors import MQError, NotFound
+from qmgr.mqi.errors import BadParameter, MQError, NotFound
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.selectors import Selector, compile_selector
@@ -127,14 +127,20 @@ class Subscriptions:
             raise MQError(
                 Reason.PARM_MISSING, "a subscription needs a DEST queue, or DESTCLAS(MANAGED)"
             )
-        queue = self._postman.destination(str(values["DEST"]), str(values["DESTQMGR"])).queue
+        try:
+            queue = self._postman.destination(str(values["DEST"]), str(values["DESTQMGR"])).queue
+        except NotFound:
+            raise
+        except MQError as error:
+            blamed = "DESTQMGR" if values["DESTQMGR"] else "DEST"
+            raise BadParameter(error.reason, blamed, error.explanation) from None
         if queue.managed:
             cause = f"{queue.definition} is the managed queue of another subscription"
         elif queue.temporary and values["DURABLE"] == "YES":
             cause = f"{queue.definition} is temporary, and the subscription is durable"
         else:
             return
-        raise MQError(Reason.INVALID_DESTINATION, cause)
+        raise BadParameter(Reason.INVALID_DESTINATION, "DEST", cause)
 
     def pattern_of(self, values: Mapping[str, Value]) -> tuple[str, Pattern]:
         """What a subscription with these values would be to."""
@@ -195,8 +201,9 @@ class Subscriptions:
 
     def check_topic(self, subscription: Subscription, values: Mapping[str, Value]) -> None:
         if self._topic(values) != subscription.topic:
-            raise MQError(
+            raise BadParameter(
                 Reason.TOPIC_NOT_ALTERABLE,
+                "TOPICSTR",
                 f"{subscription} is to {quote(subscription.topic)}, which cannot change;"
                 " delete the subscription and make it again",
             )
@@ -259,8 +266,9 @@ def check_unchanged(subscription: Subscription, values: Mapping[str, Value]) -> 
     definition = subscription.definition
     for keyword in definition.changes(values, *_FIXED):
         value = definition.text(keyword)
-        raise MQError(
+        raise BadParameter(
             _FIXED[keyword],
+            keyword,
             f"{subscription} has {keyword}({quote(value) if keyword == 'SELECTOR' else value}),"
             " which cannot change; delete the subscription and make it again",
         )

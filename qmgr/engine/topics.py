@@ -8,7 +8,7 @@ from qmgr.engine.subscription import Subscription
 from qmgr.engine.topic_tree import Node, TopicTree
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi import limits
-from qmgr.mqi.errors import MQError
+from qmgr.mqi.errors import BadParameter, MQError
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.attributes import ObjectType
@@ -61,7 +61,7 @@ class Topics:
             cause = f"the topic {quote(topic)} holds a NUL character"
         else:
             return topic
-        raise MQError(Reason.TOPIC_STRING_ERROR, cause)
+        raise BadParameter(Reason.TOPIC_STRING_ERROR, "TOPICSTR", cause)
 
     def inherited(self, levels: Iterable[str]) -> Inherited:
         return Inherited(self.tree.lineage(levels))
@@ -111,14 +111,17 @@ class Topics:
         definition = Definition(object_type, name, {**values, "TOPIC": name})
         string = definition.text("TOPICSTR")
         if not string and not name.startswith("SYSTEM."):
-            raise MQError(Reason.PARM_MISSING, f"{definition} needs a TOPICSTR that is not empty")
+            cause = f"{definition} needs a TOPICSTR that is not empty"
+            raise BadParameter(Reason.PARM_MISSING, "TOPICSTR", cause)
         if string and name == BASE_TOPIC:
-            raise MQError(Reason.ATTR_VALUE_ERROR, f"{definition} is the root, with TOPICSTR('')")
+            cause = f"{definition} is the root, with TOPICSTR('')"
+            raise BadParameter(Reason.ATTR_VALUE_ERROR, "TOPICSTR", cause)
         if string:
             self.resolve("", string)
         if (node := self._node(definition)) and node.topic:
-            raise MQError(
+            raise BadParameter(
                 Reason.TOPICSTR_ALREADY_EXISTS,
+                "TOPICSTR",
                 f"{node.topic} already has TOPICSTR({quote(string)})",
             )
         self.adopt(definition)
@@ -127,8 +130,9 @@ class Topics:
 
     def change(self, definition: Definition, values: Mapping[str, Value], force: bool) -> None:
         if definition.changes(values, "TOPICSTR"):
-            raise MQError(
+            raise BadParameter(
                 Reason.TOPIC_NOT_ALTERABLE,
+                "TOPICSTR",
                 f"{definition} has TOPICSTR({quote(definition.text('TOPICSTR'))}),"
                 " which cannot change; delete the object and define it again",
             )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from qmgr.mqi.names import nearest
+from qmgr.mqi.names import nearest, quote
 
 TLS_1_2, TLS_1_3 = "TLSv1.2", "TLSv1.3"
 
@@ -51,7 +51,7 @@ def cipher_spec(name: str) -> CipherSpec:
     """Raises `ValueError`."""
     if name not in CIPHER_SPECS:
         meant = nearest(name, CIPHER_SPECS) or ANY_CIPHER
-        raise ValueError(f"that is unknown, or too weak; try {meant}")
+        raise ValueError(f"{quote(name)} is unknown, or too weak; try {meant}")
     return CIPHER_SPECS[name]
 
 

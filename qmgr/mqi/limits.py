@@ -12,6 +12,10 @@ MAX_PRIORITY = 9
 MESSAGE_BYTES = 100 * MIB
 HEADER_BYTES = MIB
 MQSC_COMMAND_LENGTH = MIB
+# Words, strings and parentheses. A channel with every attribute and every exit has under 1,000.
+MQSC_TOKENS = 2048
+# How much of a faulty command is searched for passwords and for hints: more than a full namelist.
+MQSC_SEARCHED_LENGTH = 16 * KIB
 # Parameters and members of lists in one PCF message, and groups within groups.
 PCF_VALUES = 100_000
 PCF_DEPTH = 8

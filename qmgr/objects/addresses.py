@@ -21,14 +21,14 @@ class AddressPattern:
         self._text = text.lower()
         self._ranges: list[range] = []
         if ":" in text:
-            self._ranges = _ranges(_expand_colons(self._text), 8, 16, 0xFFFF)
+            self._ranges = _ranges(text, _expand_colons(self._text), 8, 16, 0xFFFF)
         elif text != "*" and _NUMERIC.fullmatch(text):
-            self._ranges = _ranges(text.split("."), 4, 10, 0xFF)
+            self._ranges = _ranges(text, text.split("."), 4, 10, 0xFF)
         elif not _HOST.fullmatch(text):
             raise ValueError(
-                "a '/' stands; write a range, as in '10.0.0-15.*'"
+                f"{quote(text)} has a '/'; write a range, as in '10.0.0-15.*'"
                 if "/" in text
-                else "a character stands that no address or host name has"
+                else f"{quote(text)} has a character that no address or host name has"
             )
 
     @property
@@ -58,7 +58,9 @@ class AddressPattern:
 
 def numeric_pattern(text: str) -> AddressPattern:
     if (pattern := AddressPattern(text)).is_host_name:
-        raise ValueError("a host name stands, which only a rule of another TYPE can match")
+        raise ValueError(
+            f"{quote(text)} is a host name, which only a rule of another TYPE can match"
+        )
     return pattern
 
 
@@ -68,14 +70,14 @@ def _expand_colons(text: str) -> list[str]:
     return [*before, *["0"] * (8 - len(before) - len(after)), *after] if double else before
 
 
-def _ranges(parts: list[str], count: int, base: int, highest: int) -> list[range]:
+def _ranges(text: str, parts: list[str], count: int, base: int, highest: int) -> list[range]:
     if len(parts) < count and parts.count("*") == 1:
         star = parts.index("*")
         parts[star:star] = ["*"] * (count - len(parts))
     elif len(parts) < count and parts[-1] == "*":
         parts += ["*"] * (count - len(parts))
     if len(parts) != count:
-        raise ValueError(f"there are {len(parts)} parts, and such an address has {count}")
+        raise ValueError(f"{quote(text)} has {len(parts)} parts, and such an address has {count}")
     return [_range(part, base, highest) for part in parts]
 
 

@@ -79,6 +79,8 @@ _NOUNS = {
 }
 
 _FORCE = option("FORCE", FLAG, "Change it even though it is in use.")
+_IDLE_FORCE = option("FORCE", FLAG, "Ignored: no change to this needs it.")
+_IDLE_LIKE = option("LIKE", STRING, "Ignored: ALTER keeps what it is not given.")
 _SUBID = option("SUBID", ID, "Identifier of the subscription, in place of its name.")
 _EXTCONN = option("EXTCONN", Hex(16), "First part of the connection's identifier.")
 _CHLTYPE = choice("CHLTYPE", " ".join(("ALL", *CHANNEL.variants)), "Type of channel.")
@@ -101,8 +103,9 @@ def _definition_forms(each: ObjectType, noun: str) -> Iterator[Form]:
     yield command(Verb.DEFINE, subject, f"Create a {noun}.", like, replace, table=each)
 
     naming = Naming.OR_SUBID if is_sub else Naming.REQUIRED
-    steering = _SUBID if is_sub else _FORCE
-    yield command(Verb.ALTER, subject, f"Change a {noun}.", steering, naming=naming, table=each)
+    steering = {QLOCAL: _FORCE, QALIAS: _FORCE, QREMOTE: _FORCE, QMODEL: _IDLE_FORCE, SUB: _SUBID}
+    taken = filter(None, (steering.get(each), _IDLE_LIKE))
+    yield command(Verb.ALTER, subject, f"Change a {noun}.", *taken, naming=naming, table=each)
 
     records = option("AUTHREC", YES_NO, "Whether its authority records go too.")
     extras: dict[ObjectType, tuple[Attribute, ...]] = {
@@ -185,7 +188,7 @@ def _object_forms() -> Iterator[Form]:
 def _manager_forms() -> Iterator[Form]:
     unnamed = Naming.NONE
     yield command(
-        Verb.ALTER, "QMGR", "Change the queue manager.", _FORCE, naming=unnamed, table=QMGR
+        Verb.ALTER, "QMGR", "Change the queue manager.", _IDLE_FORCE, naming=unnamed, table=QMGR
     )
     yield command(Verb.PING, "QMGR", "Check that the queue manager answers.", naming=unnamed)
     yield display("QMGR", "Show the queue manager.", QMGR, groups=manager.GROUPS, naming=unnamed)

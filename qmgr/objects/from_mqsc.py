@@ -1,10 +1,13 @@
 """Turns the text of an MQSC command into a typed command. It needs no queue manager."""
 
+import re
 from collections.abc import Collection
+from dataclasses import dataclass
 
-from mqsc.parser import parse
+from mqsc.parser import check_size, parse
 from mqsc.syntax import MqscSyntaxError, Parameter, Span
 from mqsc.syntax import Value as Word
+from qmgr.mqi import limits
 from qmgr.mqi.errors import BadParameter, MQError, NotFound
 from qmgr.mqi.names import nearest
 from qmgr.objects.attributes import Attribute, Role
@@ -12,43 +15,86 @@ from qmgr.objects.command import Command, Filter, Operator, Verb
 from qmgr.objects.form import Form, Naming
 from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
 from qmgr.objects.kinds import FLAG, Choice, Integer, Kind, Secret, Several, Text, Value, members
+from qmgr.objects.queues import QUEUE_TYPES
 
 _LONGEST_KEYWORD = 40
 OPTIONS_WITH_OPPOSITES = ("PURGE", "REPLACE")
 _REPEATABLE = ("RECIP", "SIGNER")
 _Z_OS_ONLY = ("CFSTRUCT", "CHLDISP", "CMDSCOPE", "DEFCDISP", "INDXTYPE", "QSGDISP", "STGCLASS")
+_MAY_BE_EMPTY = ("NAMES",)
+# Every other name is a field of fixed width, which may be padded with blanks.
+_NAMED_BY_STRING = ("ROUTE", "SBSTATUS", "SUB", "TOPICSTR", "TPSTATUS")
+_QUEUE_SUBJECTS = tuple(each.subject for each in QUEUE_TYPES)
+_INSTEAD = {
+    **{(verb, "CHLAUTH"): "SET CHLAUTH" for verb in (Verb.DEFINE, Verb.ALTER)},
+    **{(verb, "AUTHREC"): "SET AUTHREC" for verb in (Verb.DEFINE, Verb.ALTER)},
+    **{
+        (verb, "QUEUE"): f"{verb} QLOCAL, QALIAS, QREMOTE or QMODEL"
+        for verb in (Verb.DEFINE, Verb.ALTER, Verb.DELETE)
+    },
+    (Verb.CLEAR, "QUEUE"): "CLEAR QLOCAL",
+    (Verb.DELETE, "CHLAUTH"): "SET CHLAUTH with ACTION(REMOVE)",
+}
+_LEAD = re.compile(r"[ \t,]*+(\w++)[ \t,]++(\w++)")
+_NEGATIVE = re.compile(r"\b(\w++)[ \t]*+\([ \t]*+(-[0-9]++)")
 
 
-class UsageError(MqscSyntaxError):
-    """A syntax error in a command whose verb and object type were understood."""
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A command, with its text and the `parameters` that follow its verb there."""
 
-    def __init__(self, error: MqscSyntaxError, form: Form) -> None:
-        super().__init__(error.explanation, error.span)
-        self.form = form
+    text: str
+    parameters: list[Parameter]
+    command: Command
+
+    def culprit(self, error: MQError) -> Span:
+        """Find the word that a refusal is about, or else the command's name."""
+        subject = self.parameters[0]
+        for each in self.parameters:
+            if isinstance(error, NotFound) and error.name in (word.text for word in each.values):
+                return each.value_span
+            if (
+                isinstance(error, BadParameter)
+                and each is not subject
+                and _keyword(each) == error.keyword
+            ):
+                return each.value_span
+        return subject.value_span
 
 
-def read_command(text: str) -> Command:
-    verb, *rest = parse(text)
-    form = _find_form(verb, rest[0] if rest else None)
+def read(text: str) -> Reading:
+    check_size(text, limits.MQSC_TOKENS)
     try:
-        return _Reader(form).read(rest[0], rest[1:])
+        verb, *rest = parse(text)
     except MqscSyntaxError as error:
-        raise UsageError(error, form) from None
+        raise _negative_number(text, error.span[0]) or error from None
+    form = _find_form(verb, rest[0] if rest else None)
+    for each in rest:
+        if each.is_empty and each.keyword not in _MAY_BE_EMPTY:
+            cause = "the parentheses are empty; write (' ') to clear a value"
+            raise MqscSyntaxError(cause, each.value_span, quotes=False)
+    return Reading(text, rest, _Reader(form).read(rest[0], rest[1:]))
 
 
-def culprit(text: str, error: MQError) -> Span:
-    """Find the word that a refusal is about, in a command that has been read. Or else its name."""
-    _, subject, *parameters = parse(text)
-    for each in (subject, *parameters):
-        if isinstance(error, NotFound) and error.name in (value.text for value in each.values):
-            return each.value_span
-        if (
-            isinstance(error, BadParameter)
-            and each is not subject
-            and _keyword(each) == error.keyword
-        ):
-            return each.value_span
-    return subject.value_span
+def intended_form(text: str) -> Form | None:
+    """The one that a command's first two words name, whatever is wrong with the rest."""
+    if lead := _LEAD.match(text):
+        verb, subject = lead[1].upper(), lead[2].upper()
+        if (verb := VERB_SYNONYMS.get(verb, verb)) in Verb.__members__:
+            return FORMS.get((Verb(verb), SUBJECT_SYNONYMS.get(subject, subject)))
+    return None
+
+
+def _negative_number(text: str, position: int) -> MqscSyntaxError | None:
+    """The grammar would have a '-' quoted, which is no help to a number that is out of range."""
+    form = intended_form(text)
+    around = max(0, position - _LONGEST_KEYWORD), position + _LONGEST_KEYWORD
+    for found in _NEGATIVE.finditer(text, *around):
+        keyword = found[1].upper()
+        row = form and (form.options.get(keyword) or form.attribute(keyword))
+        if found.start(2) == position and row and isinstance(row.kind, Integer):
+            return MqscSyntaxError(f"{keyword} takes {row.kind.describe()}", found.span(2))
+    return None
 
 
 def _keyword(parameter: Parameter) -> str:
@@ -66,7 +112,11 @@ def _find_form(first: Parameter, second: Parameter | None) -> Form:
     verb = Verb(word)
     if first.values or second is None:
         raise MqscSyntaxError(f"{verb} must be followed by an object type", span)
-    form = FORMS.get((verb, SUBJECT_SYNONYMS.get(second.keyword, second.keyword)))
+    key = verb, SUBJECT_SYNONYMS.get(second.keyword, second.keyword)
+    if key in _INSTEAD:
+        cause = f"there is no {' '.join(key)}; use {_INSTEAD[key]}"
+        raise MqscSyntaxError(cause, second.keyword_span)
+    form = FORMS.get(key)
     if form is None:
         subjects = [subject for other, subject in FORMS if other is verb]
         what = f"something that this queue manager can {verb}"
@@ -82,6 +132,14 @@ def _unknown(word: str, span: Span, what: str, known: Collection[str]) -> MqscSy
     if word in Verb.__members__ and word not in known:
         return MqscSyntaxError(f"{word} is not {what}; has the line before a stray '+'?", span)
     return MqscSyntaxError(f"{word[:_LONGEST_KEYWORD]} is not {what}{_hint(word, known)}", span)
+
+
+def _unknown_keyword(form: Form, keyword: str, span: Span) -> MqscSyntaxError:
+    what = f"a keyword of {form.verb} {form.subject}"
+    owners = [each.subject for each in QUEUE_TYPES if keyword in each.attributes]
+    if owners and form.tables and form.subject in _QUEUE_SUBJECTS:
+        return MqscSyntaxError(f"{keyword} is not {what}; a {' or '.join(owners)} has it", span)
+    return _unknown(keyword, span, what, form.keywords())
 
 
 def _hint(word: str, known: Collection[str]) -> str:
@@ -115,7 +173,8 @@ class _Reader:
         form = self._form
         wanted = form.naming is not Naming.NONE and "SUBID" not in self._options
         if wanted and len(subject.values) == 1:
-            return subject.values[0].text
+            name = subject.values[0].text
+            return name if form.subject in _NAMED_BY_STRING else name.rstrip(" ")
         if not subject.values and (not wanted or form.naming is Naming.OPTIONAL):
             return None
         if wanted:
@@ -141,8 +200,7 @@ class _Reader:
         elif option:
             _set(self._options, option, parameter)
         elif attribute is None:
-            what = f"a keyword of {form.verb} {form.subject}"
-            raise _unknown(keyword, span, what, form.keywords())
+            raise _unknown_keyword(form, keyword, span)
         elif displaying:
             cause = f"DISPLAY takes {plain} with no value; to filter, use WHERE({plain} EQ value)"
             raise MqscSyntaxError(cause, span)

@@ -197,7 +197,7 @@ class Formed(Text):
             if value:
                 self._read(str(value))
         except ValueError as error:
-            cause = f"{keyword} takes {self._phrase}, and in {quote(str(value))} {error}"
+            cause = f"{keyword} takes {self._phrase}: {error}"
             raise BadParameter(self._reason, keyword, cause) from None
 
 

@@ -145,8 +145,15 @@ QMGR = ObjectType(
         stored("PSSYNCPT", 207, Choice(IFPER=1, YES=0), "IFPER", "Syncpoint for broker commands."),
         read_only("QMID", 2032, Text(48), "", "Unique identifier of the queue manager."),
         stored("REMOTEEV", 50, SWITCH, "DISABLED", "Remote error events."),
-        stored("REPOS", 2035, NAME, "", "Cluster for which this is a full repository."),
-        stored("REPOSNL", 2036, NAMELIST_NAME, "", "Namelist of clusters, as for REPOS."),
+        Attribute(
+            "REPOS",
+            2035,
+            NAME,
+            "",
+            "Cluster for which this is a full repository. Only DISPLAY CLUSQMGR and RESET CLUSTER"
+            " act on it.",
+        ),
+        Attribute("REPOSNL", 2036, NAMELIST_NAME, "", "Namelist of clusters, as for REPOS."),
         Attribute(
             "REVDNS",
             254,

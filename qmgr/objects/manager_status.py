@@ -43,7 +43,7 @@ MANAGER_STATUS = Table(
         field("STANDBY", words("NOPERMIT", "PERMIT"), "Whether a standby instance may start."),
         *_STARTED,
         *blank("AUTOCLUS CHKPTCNT CHKPTOPS CHKPTSZ DATFSSZ DATFSUSE QMFSENC UNICLUS"),
-        *blank("GRPLSN GRPNAME GRPROLE INSTANCE QUORUM"),
+        *blank("GRPLSN GRPNAME GRPROLE INSTANCE NHATYPE QUORUM"),
         *blank(LOG_FIELDS),
     ),
     identifying=3,

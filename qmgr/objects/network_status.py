@@ -64,7 +64,7 @@ CHANNEL_STATUS = Table(
         field("STATUS", STRING, _CHANNEL_STATES),
         field("STOPREQ", YES_NO, "Whether it has been told to stop."),
         field("SUBSTATE", STRING, "MQGET or RECEIVE, while it runs."),
-        *blank("XBATCHSZ"),
+        *blank("AMQPKA PORT TPROOT USECLTID XBATCHSZ"),
         *rows_of(CHANNEL, "XMITQ"),
         _XQMSGSA,
         *blank("XQTIME"),

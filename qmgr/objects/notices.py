@@ -2,7 +2,10 @@
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from mqsc.layout import printable
+from mqsc.syntax import Span
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import nearest, quote
 from qmgr.mqi.reasons import Reason
@@ -195,12 +198,24 @@ def success(command: Command) -> Response:
 def failure(error: MQError) -> Response:
     """Any refusal that has no id of its own is, to an administrator, about an attribute's value."""
     message_id, text = _FAILURES.get(error.reason, _BAD_VALUE)
-    if isinstance(error, NotFound) and error.reason is Reason.CHANNEL_NOT_FOUND:
-        message_id, text = "AMQ8227E", f"Channel {printable(error.name)} not found."
-    elif isinstance(error, NotFound):
-        message_id, text = "AMQ8147E", f"MQ object {printable(error.name)} not found."
-    hint = nearest_name(error.name, error.known) if isinstance(error, NotFound) else ""
-    return Response(message_id, text, error.reason, cause=error.explanation + hint)
+    cause = error.explanation
+    if isinstance(error, NotFound):
+        channel = error.reason is Reason.CHANNEL_NOT_FOUND
+        message_id, noun = ("AMQ8227E", "Channel") if channel else ("AMQ8147E", "MQ object")
+        text = " ".join(filter(None, (noun, printable(error.name), "not found.")))
+        cause += nearest_name(error.name, error.known)
+    return _explained(message_id, text, error.reason, cause)
+
+
+def syntax_error(segment: str, cause: str, span: Span) -> Response:
+    text = "Syntax error detected at or near end of command segment below:-"
+    answer = _explained("AMQ8405I", text, Reason.PARM_SYNTAX_ERROR, cause)
+    return replace(answer, details=(printable(segment),), span=span)
+
+
+def _explained(message_id: str, text: str, reason: Reason, cause: str) -> Response:
+    """A cause may hold any value, and any words of the operating system."""
+    return Response(message_id, text, reason, cause=printable(cause))
 
 
 def nearest_name(name: str, known: Collection[str]) -> str:

@@ -4,7 +4,7 @@ import glob
 import re
 from fnmatch import fnmatchcase
 
-from qmgr.mqi.names import is_name
+from qmgr.mqi.names import is_name, quote
 from qmgr.objects.channels import CHANNEL_NAME_LENGTH
 
 MANAGER_PROFILE = "self"
@@ -18,14 +18,14 @@ _ENDED, _LITERAL = 2, 4
 def check_channel_profile(profile: str) -> None:
     stem = profile.replace("*", "")
     if stem and not is_name(stem):
-        raise ValueError("a character stands that no channel name has")
+        raise ValueError(f"{quote(profile)} has a character that no channel name has")
     if len(stem) > CHANNEL_NAME_LENGTH:
-        raise ValueError(f"more stands than the {CHANNEL_NAME_LENGTH} characters of a channel name")
+        raise ValueError(f"a channel name has at most {CHANNEL_NAME_LENGTH} characters")
 
 
 def check_object_profile(profile: str) -> None:
     if profile.lower() != CLASS_PROFILE and not is_name(re.sub("[*?]", "A", profile)):
-        raise ValueError("a character stands that no object name has")
+        raise ValueError(f"{quote(profile)} has a character that no object name has")
     qualifiers = profile.split(".")
     if profile.count("**") != qualifiers.count("**") or qualifiers.count("**") > 1:
         raise ValueError("** must be a whole qualifier, and stand only once")

@@ -8,12 +8,13 @@ from qmgr.mqi.endpoints import parse_address
 from qmgr.mqi.errors import BadParameter, MQError
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
+from qmgr.mqi.selectors import compile_selector
 from qmgr.objects import authorities
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command, Verb
 from qmgr.objects.forms import FORMS
-from qmgr.objects.kinds import Value, members
+from qmgr.objects.kinds import STRING, Kind, ObjectName, Value, members
 from qmgr.objects.queues import QLOCAL
 from qmgr.objects.security import CHLAUTH
 from qmgr.objects.types import OBJECT_TYPES
@@ -21,11 +22,18 @@ from qmgr.objects.types import OBJECT_TYPES
 # A uniform cluster's members share one script, in which these stand for what differs.
 CLUSTER_INSERT = re.compile(r"\+(QMNAME|AUTOCL|CONNAME)\+")
 
+_NAME = "the name"
 _EXCLUSIVE = (("CLUSTER", "CLUSNL"), ("REPOS", "REPOSNL"))
+# All 48 digits are taken, so that an ACTCONN can be pasted in as it stands.
+_CONNECTION_ID = re.compile("[0-9A-F]{48}|[0-9A-F]{1,16}", re.IGNORECASE)
 
 
 def check_command(command: Command) -> None:
     form, options = FORMS[command.verb, command.subject], command.options
+    # No name or value is longer than a string, and these are compared with every object's.
+    STRING.check(_NAME, command.name or "")
+    if command.where:
+        STRING.check("WHERE", str(command.where.value))
     for keyword, value in options.items():
         form.options[keyword].kind.check(keyword, value)
     for keyword in form.required:
@@ -43,6 +51,8 @@ def check_command(command: Command) -> None:
             _check_rule_display(command)
         case (Verb.SET | Verb.DELETE, "AUTHREC") | (_, "ENTAUTH"):
             _check_authority(command)
+        case _, "CONN":
+            _check_connection(command)
         case Verb.SUSPEND | Verb.RESUME, _:
             _check_one_of(options, "CLUSTER", "CLUSNL")
         case Verb.RESET, "CLUSTER":
@@ -97,7 +107,7 @@ def _check_attributes(object_type: ObjectType, command: Command) -> None:
         if not name.strip():
             raise MQError(Reason.ATTR_VALUE_ERROR, "the name is blank")
         if is_final(name):
-            rows[object_type.name_keyword].kind.check("the name", name)
+            _check_name(rows[object_type.name_keyword].kind, name)
         if object_type.variants and object_type.variant_keyword not in given:
             row = rows[object_type.variant_keyword]
             cause = f"{row.keyword} is needed, and takes {row.kind.describe()}"
@@ -105,10 +115,20 @@ def _check_attributes(object_type: ObjectType, command: Command) -> None:
     object_type.check(given)
     check_foreign(object_type, given, given)
     _check_exclusive(given)
+    try:
+        compile_selector(str(given.get("SELECTOR", "")))
+    except MQError as error:
+        raise BadParameter(error.reason, "SELECTOR", error.explanation) from None
     if object_type is CHANNEL and given.get("TRPTYPE", "TCP") == "TCP":
         if given.get("CONNAME"):
             endpoints.partners(str(given["CONNAME"]), own=given.get("CHLTYPE") == "CLUSRCVR")
         endpoints.source(str(given.get("LOCLADDR", "")))
+
+
+def _check_name(kind: Kind, name: str) -> None:
+    if isinstance(kind, ObjectName) and len(name) <= kind.width and not kind.allows(name):
+        raise MQError(Reason.ATTR_VALUE_ERROR, f"{quote(name)} is not {kind.describe()}")
+    kind.check(_NAME, name)
 
 
 def _variant(object_type: ObjectType, values: Mapping[str, Value]) -> str:
@@ -125,6 +145,13 @@ def _check_one_of(options: Mapping[str, Value], one: str, other: str) -> None:
     if bool(options.get(one)) == bool(options.get(other)):
         reason = Reason.PARM_CONFLICT if options.get(one) else Reason.PARM_MISSING
         raise BadParameter(reason, other, f"give either {one} or {other}")
+
+
+def _check_connection(command: Command) -> None:
+    generic = command.verb is Verb.DISPLAY
+    if not (_CONNECTION_ID.fullmatch(command.name or "") or (generic and command.name == "*")):
+        cause = f"give {'* or ' * generic}the digits of a CONN or an ACTCONN"
+        raise MQError(Reason.CONNECTION_ID_ERROR, cause)
 
 
 def _check_rule(command: Command) -> None:

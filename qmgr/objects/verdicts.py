@@ -7,57 +7,71 @@ from msgspec.structs import replace
 
 from mqsc.habits import stray_habit
 from mqsc.layout import printable
-from mqsc.syntax import MqscSyntaxError
+from mqsc.syntax import MqscSyntaxError, Span
 from qmgr.mqi import limits
-from qmgr.mqi.errors import MQError
+from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.responses import Response
-from qmgr.objects import notices
-from qmgr.objects.command import Command, Verb
+from qmgr.objects import notices, secrets
+from qmgr.objects.command import Verb
 from qmgr.objects.form import Form, Naming
 from qmgr.objects.forms import FORMS
-from qmgr.objects.from_mqsc import UsageError, culprit, read_command
-from qmgr.objects.secrets import masked
+from qmgr.objects.from_mqsc import Reading, intended_form, read
+from qmgr.objects.types import OBJECT_TYPES
 from qmgr.objects.validation import check_command
 
 _LONGEST_SEGMENT = 2048
+_WITHHELD = (
+    "this may be part of a password, so it is not repeated; check the keyword here,"
+    " and that each password is in parentheses and single quotes, with '' for a quote"
+)
 
 
-def understand(text: str) -> Command | tuple[Response, ...]:
+def understand(text: str) -> Reading | tuple[Response, ...]:
     """The command, if it passes every check that needs no queue manager; or else the answer."""
     if len(text) > limits.MQSC_COMMAND_LENGTH:
         cause = f"the command is longer than {limits.MQSC_COMMAND_LENGTH} characters"
         return (replace(notices.failure(MQError(Reason.COMMAND_LENGTH_ERROR, cause)), span=(0, 0)),)
     try:
-        command = read_command(text)
-        check_command(command)
+        reading = read(text)
     except MqscSyntaxError as error:
-        segment = masked(text)[: error.span[1]][-_LONGEST_SEGMENT:]
-        answer = Response(
-            "AMQ8405I",
-            "Syntax error detected at or near end of command segment below:-",
-            Reason.PARM_SYNTAX_ERROR,
-            details=(printable(segment),),
-            cause=printable(error.explanation),
-            span=error.span,
-        )
-        usage = _usage(error.form) if isinstance(error, UsageError) else _all_commands()
-        return _with_habit(text, answer), usage
+        form = intended_form(text)
+        return _syntax_error(text, error), _usage(form) if form else _all_commands()
+    try:
+        check_command(reading.command)
     except MQError as error:
-        return (refusal(text, error),)
-    return command
+        return (refusal(reading, error),)
+    return reading
 
 
-def refusal(text: str, error: MQError) -> Response:
-    return _with_habit(text, replace(notices.failure(error), span=culprit(text, error)))
+def refusal(reading: Reading, error: MQError) -> Response:
+    answer, span, command = notices.failure(error), reading.culprit(error), reading.command
+    cause = _with_habit(answer.cause, _masked(reading), span)
+    generic = isinstance(error, NotFound) and error.name.endswith("*")
+    if generic and command.verb is not Verb.DISPLAY and command.subject in OBJECT_TYPES:
+        cause += "; only DISPLAY takes a generic name"
+    return replace(answer, cause=cause, span=span)
 
 
-def _with_habit(text: str, answer: Response) -> Response:
+def _masked(reading: Reading) -> str:
+    return secrets.starred(reading.text, secrets.hidden_if_sound(reading.parameters))
+
+
+def _syntax_error(text: str, error: MqscSyntaxError) -> Response:
+    hidden, (start, end) = secrets.hidden_if_faulty(text), error.span
+    shown = secrets.starred(text, hidden)
+    withheld = error.quotes and any(first < end and start < last for first, last in hidden)
+    return notices.syntax_error(
+        shown[:end][-_LONGEST_SEGMENT:],
+        _WITHHELD if withheld else _with_habit(error.explanation, shown, error.span),
+        error.span,
+    )
+
+
+def _with_habit(cause: str, text: str, span: Span) -> str:
     """Inside quotes, a template's variable gets as far as whatever checks the value."""
-    habit = stray_habit(masked(text)[slice(*answer.span)]) if answer.span else ""
-    if not habit or habit in answer.cause:
-        return answer
-    return replace(answer, cause=f"{printable(habit)}: {answer.cause}")
+    habit = stray_habit(text[slice(*span)][: limits.MQSC_SEARCHED_LENGTH])
+    return cause if habit in cause else f"{printable(habit)}: {cause}"
 
 
 def _usage(form: Form) -> Response:

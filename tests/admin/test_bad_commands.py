@@ -2,12 +2,17 @@
 
 import random
 import re
+import time
 
 import pytest
 
+from qmgr.mqi import limits
+from qmgr.objects.channels import CHANNEL
 from qmgr.objects.form import Naming
 from qmgr.objects.forms import FORMS
-from tests.admin.answers import assert_fails
+from qmgr.objects.kinds import Several
+from qmgr.objects.verdicts import understand
+from tests.admin.answers import answer, assert_fails
 
 
 @pytest.mark.parametrize(
@@ -32,6 +37,20 @@ from tests.admin.answers import assert_fails
         (f"DEFINE QLOCAL(Q) DESCR('{'é' * 33}')", "AMQ8413E", "64 bytes"),
         ("DEFINE QLOCAL(Q) CLUSTER(A) CLUSNL(B)", "AMQ8425E", "both"),
         ("ALTER QMGR REPOS(A) REPOSNL(B)", "AMQ8425E", "both"),
+        ("DEFINE QLOCAL(Q) DESCR()", "AMQ8405I", "write (' ')"),
+        ("ALTER QMGR KEYRPWD()", "AMQ8405I", "write (' ')"),
+        ("DEFINE QLOCAL('[b]')", "AMQ8425E", "'[b]' is not a name of 1 to 48"),
+        ("DEFINE QLOCAL(Q) MAXDEPTH(-1)", "AMQ8405I", "MAXDEPTH takes 0 to 999999999"),
+        ("DEFINE QUEUE(Q)", "AMQ8405I", "use DEFINE QLOCAL"),
+        ("DELETE CHLAUTH(X)", "AMQ8405I", "use SET CHLAUTH with ACTION(REMOVE)"),
+        ("DELETE QLOCAL(Q*)", "AMQ8147E", "only DISPLAY takes a generic name"),
+        ("DISPLAY QLOCAL(Q) TARGET", "AMQ8405I", "a QALIAS has it"),
+        ("DISPLAY AUTHREC", "AMQ8147E", "MQ object not found.\nQM1 has no authority records"),
+        ("DIS QS(SYSTEM.CHANNEL.SYNCQ) WHERE(MSGAGE GT 1)", "AMQ8147E", "blank with MONQ(OFF)"),
+        ("DEF CHL(C) CHLTYPE(RCVR) SSLPEER('*')", "AMQ8425E", "Example': '*' is not FIELD=value"),
+        ("ALTER LISTENER(L) FORCE", "AMQ8405I", "FORCE is not a keyword"),
+        ("?", "AMQ8405I", "asks for the valid syntax, so the command is not run\n\nAMQ8426I"),
+        ("def ql ?", "AMQ8405I", "DEFINE QLOCAL( name )"),
     ],
 )
 def test_a_mistake_is_explained(simulation, command, message_id, phrase):
@@ -39,6 +58,96 @@ def test_a_mistake_is_explained(simulation, command, message_id, phrase):
 
     assert [each.id for each in responses if each.reason] == [message_id]
     assert phrase in "\n".join(line for each in responses for line in each.lines())
+
+
+@pytest.mark.parametrize(
+    ("command", "word"),
+    [
+        ("DEFINE SUB(S) TOPICSTR(A) DEST(B) SELECTOR('a=')", "'a='"),
+        ("DISPLAY CONN(zz)", "zz"),
+        ("STOP CONN(*)", "*"),
+    ],
+)
+def test_a_bad_value_is_found_with_no_queue_manager(command, word):
+    (refusal,) = understand(command)
+
+    assert command[slice(*refusal.span)] == word
+
+
+@pytest.mark.parametrize(
+    ("command", "word"),
+    [
+        ("DEFINE TOPIC(T) TOPICSTR('b') REPLACE", "'b'"),
+        ("DEFINE TOPIC(U) TOPICSTR('a')", "'a'"),
+        ("ALTER SUB(S) TOPICSTR('b')", "'b'"),
+        ("ALTER SUB(S) SELECTOR('b=1')", "'b=1'"),
+        ("ALTER SUB(S) DEST(M)", "M"),
+    ],
+)
+def test_a_refusal_points_at_the_value_that_is_to_blame(simulation, command, word):
+    simulation.mqsc(SETUP)
+
+    (refusal,) = simulation.command(command)
+
+    assert command[slice(*refusal.span)] == word
+
+
+def test_what_ibm_mq_takes_is_not_a_mistake(simulation):
+    shown = simulation.mqsc(
+        "DEFINE NAMELIST(N) NAMES(A)\nALTER NAMELIST('N ') NAMES() LIKE(X)\nDIS NL(N) NAMES\n"
+        "DIS CHANNEL(SYSTEM.DEF.SENDER) AUTOSTART\nDIS QMSTATUS NHATYPE"
+    )
+
+    assert (shown[0]["NAMES"], shown[2]["NHATYPE"]) == ((), "")
+    assert answer(simulation, "DIS CHS(*) AMQPKA PORT TPROOT USECLTID")[0] == "AMQ8420I"
+
+
+def test_a_queue_with_no_handles_is_not_said_to_be_in_use(simulation):
+    simulation.mqsc("DEFINE QLOCAL(Q)")
+    simulation.put("Q", b"x")
+
+    assert "holds 1 message, so" in answer(simulation, "ALTER QLOCAL(Q) USAGE(XMITQ)")[1]
+
+
+def test_a_control_character_in_a_cause_is_escaped(simulation):
+    simulation.mqsc("DEFINE LISTENER(A)\nSTART LISTENER(A)\nDEFINE LISTENER(B) IPADDR('\x1b[2J')")
+
+    assert "cannot listen on \\x1b[2J" in answer(simulation, "START LISTENER(B)")[1]
+
+
+HUGE = {
+    "names": ("DEFINE NAMELIST(X) NAMES(", "A,", "A)"),
+    "words": ("DEFINE QLOCAL(X) ", "A ", ""),
+    "blanks": ("DEFINE QLOCAL(X) X", " ", ""),
+    "quotes": ("DEFINE QLOCAL(X) DESCR('", "''", "')"),
+    "variables": ("DEFINE QLOCAL(X) DESCR('", "${", "')"),
+    "near passwords": ("DEFINE QLOCAL(X) DESCR('", "PASORD ", ""),
+    "passwords": ("ALTER QMGR ", "KEYRPWD(", ""),
+    "control characters": ("DELETE QLOCAL('", "\x01", "')"),
+    "topic levels": ("DISPLAY TPSTATUS('", "/", "')"),
+    "filter": ("DISPLAY QUEUE(*) WHERE(DESCR LK '", "a", "*')"),
+    "keyword": ("DEFINE QLOCAL(X) ", "A", ""),
+}
+
+
+@pytest.mark.parametrize(("start", "piece", "end"), HUGE.values(), ids=HUGE)
+def test_no_command_holds_up_the_queue_manager(simulation, start, piece, end):
+    command = start + piece * ((limits.MQSC_COMMAND_LENGTH - 64) // len(piece)) + end
+    simulation.command("PING QMGR")
+
+    began = time.process_time()
+    responses = simulation.command(command)
+
+    assert time.process_time() - began < 0.25
+    assert responses[0].reason
+
+
+def test_the_longest_command_is_well_within_the_bound_on_tokens():
+    kinds = [each.kind for each in CHANNEL.attributes.values()]
+
+    tokens = sum(3 + (kind.most if isinstance(kind, Several) else 1) for kind in kinds)
+
+    assert 2 * tokens < limits.MQSC_TOKENS
 
 
 @pytest.mark.parametrize("command", ["DISPLAY SUB", "DISPLAY SBSTATUS", "ALTER SUB", "DELETE SUB"])

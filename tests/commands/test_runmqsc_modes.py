@@ -36,7 +36,8 @@ def test_v_checks_keywords_and_values_with_no_queue_manager():
         "4 MQSC commands read.",
         "2 commands have a syntax error.",
     ]
-    assert succeed("runmqsc", "-v", stdin="DEFINE QL(A)")[4:] == [
+    assert succeed("runmqsc", "-v", stdin="DEFINE QL(A)")[1:] == [
+        *("Starting MQSC.", "", ""),
         "     1 : DEFINE QL(A)",
         "One MQSC command read.",
         "No commands have a syntax error.",
@@ -78,6 +79,21 @@ def test_an_error_gives_the_line_the_word_and_the_cause(qm, script, line, word, 
     assert source.startswith(f"line {line}: ")
     assert "".join(each for each, mark in zip(source, carets, strict=False) if mark == "^") == word
     assert phrase in cause
+
+
+def test_a_rehearsal_notes_a_placeholder_that_would_be_stored(daemon):
+    script = "DEFINE QL(A) +\nDESCR('${D} $SYS')\nALTER QMGR KEYRPWD('${hunter2}')"
+    note = "line 2: the variable ${D} was not expanded, and MQSC has no variables of its own"
+
+    assert answers(script, "-v")[:2] == [f"Note: {note}", "2 MQSC commands read."]
+    assert [(each["ok"], each["notes"]) for each in objects(script, "--plan")] == [
+        (True, [note]),
+        (True, []),
+    ]
+
+
+def test_a_missing_file_is_named_plainly():
+    assert run("runmqsc", "-f", "nope").stderr == "AMQ7047E: nope: No such file or directory\n"
 
 
 def test_a_hash_ruler_does_not_swallow_the_next_command(daemon):

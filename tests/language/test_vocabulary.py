@@ -6,7 +6,7 @@ from mqsc.syntax import MqscSyntaxError
 from qmgr.objects import glossary
 from qmgr.objects.command import Operator
 from qmgr.objects.forms import FORMS
-from qmgr.objects.from_mqsc import read_command
+from qmgr.objects.from_mqsc import read
 from qmgr.objects.vocabulary import vocabulary
 
 
@@ -31,7 +31,7 @@ def test_every_word_has_a_description_of_one_line():
 def test_every_list_of_names_can_be_displayed():
     subjects = {term.argument.names for _, term in every_term(vocabulary()) if term.argument} - {""}
 
-    assert {read_command(f"DISPLAY {each}(*)").subject for each in subjects} == subjects
+    assert {read(f"DISPLAY {each}(*)").command.subject for each in subjects} == subjects
 
 
 @pytest.mark.parametrize(("verb", "subject"), FORMS)
@@ -51,7 +51,7 @@ def test_a_command_takes_the_flags_and_values_that_are_offered(verb, subject):
 
 def is_understood(command):
     try:
-        read_command(command)
+        read(command)
     except MqscSyntaxError:
         return False
     return True

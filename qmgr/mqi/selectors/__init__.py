@@ -4,6 +4,7 @@ Only `parser` and `compiler` load lark, and they wait until there is a selector 
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TypeAlias
 
 from qmgr.mqi import limits
@@ -19,6 +20,8 @@ def is_blank(text: str) -> bool:
     return not text.strip()
 
 
+# A command's selector is compiled to check it, and at once again to use it.
+@lru_cache(maxsize=1)
 def compile_selector(text: str) -> Selector | None:
     """Return a test for messages, which never raises, or None if the text is blank."""
     if len(text) > limits.SELECTOR_LENGTH:
