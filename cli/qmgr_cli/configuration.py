@@ -1,7 +1,7 @@
 """Writes a queue manager's definitions as the commands that would make them again."""
 
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -10,21 +10,31 @@ from qmgr.objects.attributes import ObjectType
 from qmgr.objects.defaults import default_objects
 from qmgr.objects.kinds import Value, members
 from qmgr.objects.manager import QMGR
+from qmgr.objects.queues import QUEUE_TYPES
 from qmgr.objects.security import AUTHREC, CHLAUTH
-from qmgr.objects.topics import SUB, TOPIC
+from qmgr.objects.topics import ROOT_VALUES, SUB, TOPIC
 
 Values: TypeAlias = Mapping[str, Value]
 Row: TypeAlias = tuple[ObjectType, Values]
 
+DURABLE_MODEL = str(ROOT_VALUES["MDURMDL"])
+
 _DATES = ("ALTDATE", "ALTTIME")
 # Left out, these would be made up afresh.
 _ALWAYS = {SUB: ("DESTCORL", "SUBUSER")}
-# Each of these refuses new subscriptions, so it waits until the old ones have been made again.
-_BARRIERS = {
-    (QMGR, "PSMODE", "DISABLED"): "COMPAT",
-    (TOPIC, "SUB", "DISABLED"): "ENABLED",
-    (TOPIC, "DURSUB", "NO"): "YES",
-}
+
+
+@dataclass(slots=True)
+class Detour:
+    """How to define an object that cannot be defined as it stands.
+
+    The values in `instead` mean the same as its own. Those in `at_first` last until the end of the
+    dump. If there is no way round, `fault` says why.
+    """
+
+    instead: dict[str, Value] = field(default_factory=dict)
+    at_first: dict[str, Value] = field(default_factory=dict)
+    fault: str = ""
 
 
 @dataclass(slots=True)
@@ -34,6 +44,7 @@ class Entry:
     head: str
     parameters: list[str] = field(default_factory=list)
     warning: str = ""
+    doubtful: bool = False
 
     def lines(self, layout: str) -> Iterator[str]:
         live = [each for each in self.parameters if not each.startswith("*")]
@@ -52,6 +63,11 @@ class Entry:
         yield from (f"* {printable(line)}" for line in lines) if self.unwritable else lines
 
     @property
+    def incomplete(self) -> bool:
+        """Might a replay be left without the object?"""
+        return self.doubtful or self.unwritable
+
+    @property
     def unwritable(self) -> bool:
         """MQSC has no way to write a line break, and the text after one must not be run."""
         return any("\n" in each or "\r" in each for each in (self.head, *self.parameters))
@@ -63,44 +79,75 @@ def name_of(object_type: ObjectType, values: Values) -> str:
     return str(values[object_type.name_keyword])
 
 
-def entries(rows: Sequence[Row], everything: Sequence[Row], *, verbose: bool) -> Iterator[Entry]:
+def entries(
+    rows: Sequence[Row],
+    everything: Sequence[Row],
+    detours: Callable[[ObjectType, Values], Detour],
+    *,
+    verbose: bool,
+) -> Iterator[Entry]:
     """`rows` are to be written, in this order. `everything` has their templates too."""
     templates = {
         (kind, name): values
         for kind, values in everything
         if (name := name_of(kind, values)) == kind.variant(values).template
     }
-    subscribed = any(kind is SUB and values["SUB"] != SUB.template for kind, values in rows)
     postponed: list[Entry] = []
     for kind, values in rows:
         if kind is AUTHREC:
             yield _authority(values)
             continue
-        lifted: dict[str, Value] = {
-            keyword: lenient
-            for (other, keyword, strict), lenient in _BARRIERS.items()
-            if subscribed and other is kind and values[keyword] == strict
-        }
-        if lifted:
-            strict = [kind.attributes[keyword].write(values[keyword]) for keyword in lifted]
-            postponed.append(Entry(f"ALTER {_subject(kind, values)}", strict))
+        detour = detours(kind, values)
+        if detour.at_first:
+            own = [kind.attributes[keyword].write(values[keyword]) for keyword in detour.at_first]
+            postponed.append(Entry(f"ALTER {_subject(kind, values)}", own))
         template = templates.get((kind, kind.variant(values).template), {})
-        yield _definition(kind, {**values, **lifted}, template, verbose)
+        entry = _definition(
+            kind, {**values, **detour.instead, **detour.at_first}, template, verbose
+        )
+        if detour.fault and not entry.unwritable:
+            entry.warning = f"{_subject(kind, values)} may fail on a replay: {detour.fault}."
+            entry.doubtful = True
+        yield entry
     yield from postponed
 
 
-def removals(everything: Sequence[Row]) -> Iterator[tuple[ObjectType, str, Entry]]:
-    """Undo those of a new queue manager's objects and rules that this one has been rid of."""
-    present = {(kind, name_of(kind, values)) for kind, values in everything}
-    for kind, name, values in default_objects():
-        if (kind, name) in present:
+def in_order(
+    definitions: Iterable[Entry],
+    everything: Sequence[Row],
+    is_wanted: Callable[[ObjectType, Values], bool],
+) -> Iterator[Entry]:
+    """The definitions, and the removal of those default objects and rules that are gone."""
+    present = {(kind, name_of(kind, values)): values for kind, values in everything}
+    last: list[Entry] = []
+    for kind, name, default in default_objects():
+        own_name = str(default.get(kind.name_keyword, name))
+        if _survives(kind, default, present.get((kind, name))) or not is_wanted(
+            kind, {kind.name_keyword: own_name}
+        ):
             continue
-        if kind is CHLAUTH:
-            profile = str(values["CHLAUTH"])
-            parameters = [f"TYPE({values['TYPE']})", "ACTION(REMOVEALL)"]
-            yield kind, profile, Entry(f"SET CHLAUTH({literal(profile)})", parameters)
+        entry = _removal(kind, own_name, default)
+        # Managed subscriptions are made from it, so it stays for as long as its name is not needed.
+        if name == DURABLE_MODEL and not any((each, name) in present for each in QUEUE_TYPES):
+            last.append(entry)
         else:
-            yield kind, name, Entry(f"DELETE {kind.subject}({literal(name)})", ["IGNSTATE(YES)"])
+            yield entry
+    yield from definitions
+    yield from last
+
+
+def _survives(kind: ObjectType, default: Values, values: Values | None) -> bool:
+    """One that differs in what REPLACE cannot change is another object of the same name."""
+    fixed = "TOPICSTR" if kind is TOPIC else kind.variant_keyword
+    original = {**kind.defaults, **default}
+    return values is not None and values.get(fixed) == original.get(fixed)
+
+
+def _removal(kind: ObjectType, name: str, default: Values) -> Entry:
+    if kind is CHLAUTH:
+        parameters = [f"TYPE({default['TYPE']})", "ACTION(REMOVEALL)"]
+        return Entry(f"SET CHLAUTH({literal(name)})", parameters)
+    return Entry(f"DELETE {kind.subject}({literal(name)})", ["IGNSTATE(YES)"])
 
 
 def _subject(kind: ObjectType, values: Values) -> str:

@@ -6,6 +6,7 @@ import time
 from argparse import ArgumentTypeError, Namespace
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import qmgr
@@ -26,6 +27,7 @@ from qmgr_cli import access, configuration
 from qmgr_cli.authority import SHORT_TYPES
 from qmgr_cli.command import Failure, Parser, command
 from qmgr_cli.configuration import Entry, Row, Values
+from qmgr_cli.obstacles import Obstacles
 
 _INCOMPLETE = 10
 _FAILED = 20
@@ -104,7 +106,7 @@ def parser() -> Parser:
         "The script goes to standard output, in UTF-8. It leaves out passwords, temporary and"
         " managed queues, and the subscriptions that programs have made.",
         exits={
-            _INCOMPLETE: "An object holds a line break, and so is written only as a comment.",
+            _INCOMPLETE: "A replay may lack an object; standard error says which, and why.",
             _FAILED: "The arguments are not valid, or the queue manager is not available.",
         },
         examples={"Copy a configuration": "dmpmqcfg -m QM1 -a > QM1.mqsc\nrunmqsc QM2 < QM1.mqsc"},
@@ -114,9 +116,9 @@ def parser() -> Parser:
 
 
 def _sequence(text: str) -> int:
-    if not 1 <= (number := int(text)) <= LARGEST:
-        raise ValueError(text)
-    return number
+    if not (text.isdecimal() and 1 <= int(text) <= LARGEST):
+        raise ArgumentTypeError(f"it takes 1 to {LARGEST}, not {quote(text)}")
+    return int(text)
 
 
 def _client_channel(text: str) -> dict[str, Any]:
@@ -159,31 +161,30 @@ def main() -> int:
         )
         with connect() as connection:
             everything = list(_inquire(connection))
+            rows = [row for row in everything if _is_wanted(arguments, *row)]
+            detours = Obstacles(connection, rows, everything).detour
+            definitions = list(
+                configuration.entries(rows, everything, detours, verbose=arguments.verbose)
+            )
     except MQError as error:
         raise Failure(_FAILED, access.notice(error), str(error)) from None
-    rows = [row for row in everything if _is_wanted(arguments, *row)]
     if arguments.layout == "setmqaut":
         records = (values for kind, values in rows if kind is AUTHREC)
         _write([configuration.setmqaut(connection.name, each) for each in records])
         return 0
 
     entries = [
-        *(
-            entry
-            for kind, name, entry in configuration.removals(everything)
-            if _is_wanted(arguments, kind, {kind.name_keyword: name})
-        ),
-        *configuration.entries(rows, everything, verbose=arguments.verbose),
+        *configuration.in_order(definitions, everything, partial(_is_wanted, arguments)),
         *_resets(rows, arguments.sequence),
     ]
     body = (line for entry in entries for line in entry.lines(arguments.layout))
     _write([*_header(everything[0][1]), *body, *_trailer(rows)])
     for entry in entries:
-        if entry.unwritable or (entry.warning and not arguments.quiet):
+        if entry.incomplete or (entry.warning and not arguments.quiet):
             print(f"dmpmqcfg: {printable(entry.warning)}", file=sys.stderr)
     if not rows and arguments.name != "*":
         print(f"dmpmqcfg: nothing matches {quote(arguments.name)}.", file=sys.stderr)
-    return _INCOMPLETE if any(each.unwritable for each in entries) else 0
+    return _INCOMPLETE if any(each.incomplete for each in entries) else 0
 
 
 def _inquire(connection: qmgr.Connection) -> Iterator[Row]:

@@ -8,19 +8,20 @@ import subprocess
 from itertools import count
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from qmgr.objects import kinds
 from qmgr.objects.attributes import Role
 from qmgr.objects.types import OBJECT_TYPES
 from qmgr_cli import dmpmqcfg
+from tests.admin.answers import shown
 from tests.commands.shell import succeed
 from tests.support.commands import BIN, run
 from tests.support.needs import CORPUS, need
 
-# Names, dates and ids.
-VARYING = re.compile(r"\* (Script|Queue manager name|Command issued)|\*  (ALT|CR|QMID|SUBID)")
+# Names, dates, ids and managed queues.
+VARYING = re.compile(r"\* (Script|Queue manager name|Command issued)|\*  (ALT|CR|QMID|SUBID|DEST)")
 ISOLATED = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
 
 
@@ -103,9 +104,62 @@ def test_every_layout_rebuilds_an_awkward_configuration(fleet, flags):
 
     replay("B", dump("A", *flags.split()))
 
-    managed = re.compile(r"\*  DEST")
-    original, copy = ([x for x in essence(dump(n, "-a")) if not managed.match(x)] for n in "AB")
-    assert copy == original
+    assert essence(dump("B", "-a")) == essence(dump("A", "-a"))
+
+
+ORPHANS = """
+DEFINE QLOCAL(GONE)
+DEFINE QALIAS(ALIAS) TARGET(GONE)
+DEFINE QMODEL(MODEL)
+DEFINE TOPIC(GONE) TOPICSTR('a')
+DEFINE TOPIC(MOVED) TOPICSTR('b')
+DEFINE TOPIC(OWN) TOPICSTR('c') MDURMDL(MODEL)
+DEFINE SUB(S1) TOPICOBJ(GONE) TOPICSTR('#') DEST(GONE)
+DEFINE SUB(S2) TOPICOBJ(MOVED) DEST(ALIAS)
+DEFINE SUB(S3) TOPICOBJ(OWN) DESTCLAS(MANAGED)
+DEFINE SUB(S4) TOPICSTR('d') DESTCLAS(MANAGED)
+DELETE QLOCAL(GONE)
+DELETE QMODEL(MODEL)
+DELETE QMODEL(SYSTEM.DURABLE.MODEL.QUEUE)
+DELETE TOPIC(GONE)
+DELETE TOPIC(MOVED)
+DEFINE TOPIC(MOVED) TOPICSTR('elsewhere')
+DELETE CHANNEL(SYSTEM.AUTO.SVRCONN)
+DEFINE CHANNEL(SYSTEM.AUTO.SVRCONN) CHLTYPE(RCVR)
+DELETE TOPIC(SYSTEM.ADMIN.TOPIC)
+DEFINE TOPIC(SYSTEM.ADMIN.TOPIC) TOPICSTR('admin')
+"""
+
+
+def test_what_has_outlived_the_objects_that_it_was_defined_with_is_rebuilt(fleet):
+    original, copy = fleet["A"].connect(), fleet["B"].connect()
+    original.mqsc(ORPHANS)
+    copy.publish("a/kept", "not for the stand-in", retain=True)
+
+    replay("B", dump("A"))
+
+    assert essence(dump("B")) == essence(dump("A"))
+    assert shown(copy, "DIS SUB(S1)", "TOPICSTR", "DEST", "REQONLY") == ("a/#", "GONE", "NO")
+    assert shown(copy, "DIS SUB(S2)", "TOPICSTR", "DEST") == ("b", "ALIAS")
+    assert shown(copy, "DIS QLOCAL(SYSTEM.DEFAULT.LOCAL.QUEUE)", "CURDEPTH") == (0,)
+
+
+def test_a_subscription_that_would_not_replay_is_warned_of(qm):
+    qm.mqsc(
+        "DEFINE QLOCAL(FAR) USAGE(XMITQ)\nDEFINE SUB(S1) TOPICSTR(A) DEST(Q) DESTQMGR(FAR)\n"
+        "DEFINE TOPIC(T) TOPICSTR('a/#')\nDEFINE SUB(S2) TOPICOBJ(T) DESTCLAS(MANAGED)\n"
+        "DELETE QLOCAL(FAR)\nDELETE TOPIC(T)"
+    )
+
+    result = run("dmpmqcfg", "-m", "QM1", "-z")
+
+    assert result.returncode == 10
+    assert "SUB('S1') may fail on a replay: QM1 has no route" in result.stderr
+    assert "SUB('S2') may fail on a replay: its TOPICOBJ has gone" in result.stderr
+
+
+def test_a_sequence_number_out_of_range_is_explained():
+    assert "-s: it takes 1 to 999999999, not '0'" in run("dmpmqcfg", "-s", "0").stderr
 
 
 TEXT = st.text("'\"()+-*;, \\$\t\x1b\x85\u2028\ufeffaZ\xe9\u20ac\U0001f600", max_size=8)
@@ -132,7 +186,9 @@ def values(kind):
         case kinds.Choice():
             return st.sampled_from(list(kind.words))
         case kinds.Several():
-            return st.lists(values(kind.item), max_size=min(3, kind.most)).map(tuple)
+            fewest = 1 if isinstance(kind.item, kinds.Choice) else 0
+            members = st.lists(values(kind.item), min_size=fewest, max_size=min(3, kind.most))
+            return members.map(tuple)
         case kinds.Flag():
             return st.booleans()
         case kinds.Hex():
@@ -167,10 +223,44 @@ def definitions(draw):
     return f"DEFINE {kind.subject}({kinds.STRING.write(name)}) {parameters}"
 
 
-@settings(max_examples=12, suppress_health_check=list(HealthCheck))
-@given(st.lists(definitions(), min_size=12, max_size=12), st.sampled_from([[], ["-a"]]))
-def test_random_definitions_survive_a_dump_and_a_replay(
-    fleet, capfdbinary, monkeypatch, script, flags
+ENTANGLED = """
+DEFINE QLOCAL(DEST)
+DEFINE QALIAS(ALIAS) TARGET(DEST)
+DEFINE QMODEL(MODEL)
+DEFINE TOPIC(STEM) TOPICSTR('stem') MDURMDL(MODEL)
+DEFINE SUB(DIRECT) TOPICOBJ(STEM) TOPICSTR('#') DEST(DEST)
+DEFINE SUB(ALIASED) TOPICSTR('x') DEST(ALIAS)
+DEFINE SUB(MANAGED) TOPICOBJ(STEM) DESTCLAS(MANAGED)
+"""
+DELETABLE = [
+    *(line.split()[1] for line in ENTANGLED.strip().split("\n")),
+    *("QLOCAL(SYSTEM.DEFAULT.LOCAL.QUEUE)", "QMODEL(SYSTEM.DURABLE.MODEL.QUEUE)"),
+    *("TOPIC(SYSTEM.BASE.TOPIC)", "SUB(SYSTEM.DEFAULT.SUB)", "CHANNEL(SYSTEM.DEF.SENDER)"),
+]
+# Any of these may be refused, according to what has gone before.
+UPHEAVALS = st.sampled_from([f"DELETE {each}" for each in DELETABLE]) | st.sampled_from(
+    [
+        "ALTER SUB(DIRECT) DEST(ABSENT) REQONLY(YES)",
+        "ALTER SUB(SYSTEM.DEFAULT.SUB) TOPICOBJ(STEM) DEST(ABSENT)",
+        "ALTER QALIAS(ALIAS) TARGET(ABSENT)",
+        "ALTER TOPIC(STEM) MDURMDL(ABSENT) DURSUB(NO)",
+        "ALTER TOPIC(SYSTEM.DEFAULT.TOPIC) SUB(DISABLED) MDURMDL(ABSENT)",
+        "ALTER QLOCAL(SYSTEM.DEFAULT.LOCAL.QUEUE) PUT(DISABLED) CLUSTER(C)",
+        "DELETE TOPIC(STEM)\nDEFINE TOPIC(STEM) TOPICSTR('moved')",
+        "DELETE CHANNEL(SYSTEM.DEF.SENDER)\nDEFINE CHANNEL(SYSTEM.DEF.SENDER) CHLTYPE(RCVR)",
+    ]
+)
+
+
+# Each example starts two daemons, so shrinking a failure would take many minutes.
+@settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@given(
+    st.lists(definitions(), min_size=12, max_size=12),
+    st.lists(UPHEAVALS, min_size=5, max_size=8, unique=True),
+    st.sampled_from([[], ["-a"]]),
+)
+def test_random_commands_survive_a_dump_and_a_replay(
+    fleet, capfdbinary, monkeypatch, script, upheavals, flags
 ):
     def dumped(name, *options):
         monkeypatch.setattr("sys.argv", ["dmpmqcfg", "-m", name, *options])
@@ -178,9 +268,11 @@ def test_random_definitions_survive_a_dump_and_a_replay(
         return capfdbinary.readouterr().out
 
     source, copy = (f"Q{next(SERIALS)}" for _ in range(2))
+    fleet[source].connect().mqsc(ENTANGLED)
     results = [fleet[source].connect().command(each) for each in script]
     clashes = ("AMQ8150E", "AMQ8151E", "AMQ8101E")
     assert [str(x) for x in results if x.failures and x.failures[0].id not in clashes] == []
+    fleet[source].connect().mqsc("\n".join(upheavals), check=False)
     fleet[copy].connect()
 
     replay(copy, dumped(source, *flags))
