@@ -176,7 +176,9 @@ def delete(services: Services, command: Command) -> None:
     elif definition.type is SERVICE:
         services.programs.forget(definition.name)
     manager.registry(definition.type).delete(definition, purge)
-    if command.options.get("AUTHREC") != "NO":
+    # Whoever made a dynamic queue may delete it, and the records on its name are not theirs.
+    dynamic = definition.type is QLOCAL and definition.text("DEFTYPE") != "PREDEFINED"
+    if command.options.get("AUTHREC") != "NO" and not dynamic:
         grants.forget_object(manager, definition)
 
 

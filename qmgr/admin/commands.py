@@ -8,7 +8,6 @@ from qmgr.admin.services import Services
 from qmgr.admin.steps import Pending, Steps
 from qmgr.broker import deletion
 from qmgr.engine.identity import Identity
-from qmgr.mqi.errors import NotFound
 from qmgr.objects import notices
 from qmgr.objects.command import Command, Verb
 
@@ -46,14 +45,10 @@ def run(services: Services, command: Command, user: Identity) -> Steps:
     journal = services.manager.core.journal
     # An administrator is never shown what a crash could still undo.
     try:
-        for step in _steps(services, command, user):
-            journal.depend_on_everything()
-            yield step
-    except NotFound as error:
-        if not user.privileged:
-            # It may not be theirs to know what else there is.
-            error.known = ()
-        raise
+        with permissions.without_hints(user):
+            for step in _steps(services, command, user):
+                journal.depend_on_everything()
+                yield step
     finally:
         journal.depend_on_everything()
 

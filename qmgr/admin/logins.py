@@ -5,7 +5,7 @@ channel and TLS ─▶ password ─▶ CHLAUTH ─▶ is a password required? �
 The user that a password proves is adopted before the rules are applied, so CLNTUSER matches it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from qmgr.admin.machine import Machine
@@ -17,6 +17,7 @@ from qmgr.engine.connection import Connection
 from qmgr.engine.definition import Definition
 from qmgr.engine.identity import Identity
 from qmgr.engine.manager import QueueManager
+from qmgr.engine.users import is_user_name
 from qmgr.mqi.endpoints import parse_address
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import case_hint, quote, trim
@@ -58,7 +59,7 @@ class Welcome:
 
 
 class Logins:
-    """Those in `passwordless` may log in with any password, from this machine."""
+    """Those in `passwordless` may log in with any password from this machine, until given one."""
 
     def __init__(self, manager: QueueManager, channels: Channels, machine: Machine) -> None:
         self.passwordless: set[str] = set()
@@ -82,12 +83,12 @@ class Logins:
             finish(self._decide(arrival, proven=None))
             return None
         near = arrival.local or parse_address(conduit.address).is_loopback
-        if near and login.user in self.passwordless:
+        users, delay = self._manager.authority.users, settings.number("FAILDLAY")
+        account = users.get(login.user)
+        if near and login.user in self.passwordless and account and not account.password_hash:
             finish(self._decide(arrival, proven=login.user))
             return None
 
-        users, delay = self._manager.authority.users, settings.number("FAILDLAY")
-        account = users.get(login.user)
         waiting = _Waiting(conduit)
 
         def checked(right: bool) -> None:
@@ -104,6 +105,23 @@ class Logins:
             lambda right: waiting.then(0, lambda: checked(right)),
         )
         return waiting
+
+    def set_user(self, name: str, password_hash: str | None, groups: Sequence[str] | None) -> None:
+        self._manager.authority.users.set(name, password_hash, groups)
+        if not self._manager.authority.identify(name).privileged:
+            self._evict(name, "is no longer privileged", only_privileged=True)
+
+    def delete_user(self, name: str) -> None:
+        self._manager.authority.users.delete(name)
+        self._evict(name, "has been deleted", only_privileged=False)
+
+    def _evict(self, name: str, news: str, *, only_privileged: bool) -> None:
+        """Privilege is settled as a program connects, so it must connect again."""
+        for connection in list(self._manager.connections.values()):
+            user = connection.caller.identity
+            affected = user.name == name and not user.groups
+            if connection.evict and affected and (user.privileged or not only_privileged):
+                connection.evict(MQError(Reason.CONNECTION_BROKEN, f"user {quote(name)} {news}"))
 
     def _decide(self, arrival: Arrival, proven: str | None) -> Welcome | MQError:
         """Everything is looked at afresh, since checking a password takes time."""
@@ -179,7 +197,7 @@ class Logins:
         if channel is None:
             assert arrival.local
             return identify(adopted) if adopted else arrival.local, None
-        asserted = adopted or trim(arrival.user)
+        asserted = adopted or (trim(arrival.user) if trim(arrival.user).isprintable() else "")
         approach = approach_of(arrival.conduit, channel.name, asserted)
         user = adopted or channel.definition.text("MCAUSER") or asserted
         ruling = self._channels.screening.enforce(approach, user)
@@ -215,12 +233,15 @@ class Logins:
 
     def _bad_password(self, name: str) -> Denial:
         account = self._manager.authority.users.get(name)
-        if account is None:
-            cause = "there is no such user; add it with setmquser"
-        elif account.password_hash:
+        command = f"setmquser -m {self._core.name} -p {name}"
+        if account and account.password_hash:
             cause = "the password is wrong"
+        elif account:
+            cause = f"the user has no password; give it one with: {command}"
+        elif is_user_name(name):
+            cause = f"there is no such user; add it with: {command}"
         else:
-            cause = "the user has no password; give it one with setmquser"
+            cause = "there is no such user, and no user can have that name"
         return Denial("AMQ5534E", Reason.NOT_AUTHORIZED, cause)
 
     def _refusal(self, arrival: Arrival, denial: Denial) -> MQError:

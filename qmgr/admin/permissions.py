@@ -1,6 +1,7 @@
 """The authority that each admin command needs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from qmgr.admin import changes, controls
 from qmgr.engine.definition import Definition
@@ -40,7 +41,7 @@ _ROWS = {
 }
 # These send a queue's messages elsewhere, and need this authority over the queue itself.
 _DIVERTING = {"STREAMQ": "BROWSE", "BOACTION": "GET", "BOQNAME": "GET"}
-_LEADING = ("TARGET", "TARGTYPE", "RNAME", "RQMNAME", "XMITQ", "INITQ", *_DIVERTING)
+_LEADING = ("TARGET", "TARGTYPE", "RNAME", "RQMNAME", "XMITQ", "INITQ", "PROCESS", *_DIVERTING)
 _BY_TOPIC = ("SUB", "SBSTATUS", "TPSTATUS")
 
 
@@ -60,6 +61,17 @@ def authorise(manager: QueueManager, command: Command, user: Identity) -> None:
         _authorise_object(manager, command, user)
     else:
         authority.require(user, [_OVER_THE_MANAGER.get(verb, "CHG")], "QMGR")
+
+
+@contextmanager
+def without_hints(user: Identity) -> Iterator[None]:
+    """A name that is not found brings the nearest that is, which may not be theirs to know."""
+    try:
+        yield
+    except NotFound as error:
+        if not user.privileged:
+            error.known = ()
+        raise
 
 
 def _authorise_object(manager: QueueManager, command: Command, user: Identity) -> None:
@@ -102,6 +114,9 @@ def _check_destinations(manager: QueueManager, user: Identity, values: Mapping[s
         if values.get(keyword):
             words = ["GET"] if "CHLTYPE" in values else ["PUT"]
             require(user, words, str(values[keyword]), "")
+    if values.get("INITQ") and values["PROCESS"]:
+        # A trigger message holds all that the process says.
+        manager.authority.require(user, ["DSP"], "PROCESS", str(values["PROCESS"]))
     # A put to an alias of a topic is checked when it is opened, and a STREAMQ is never opened.
     stream = manager.queues.definitions.get(str(values.get("STREAMQ")))
     for alias in values, stream.values if stream else {}:
@@ -152,7 +167,9 @@ def _authorise_subscription(manager: QueueManager, command: Command, user: Ident
 def _require_on(
     manager: QueueManager, user: Identity, words: list[str], subscription: Subscription
 ) -> None:
-    manager.authority.require_on_topic(user, words, subscription.topic, subscription.pattern.prefix)
+    authority = manager.authority
+    with authority.discreetly(user, str(subscription)):
+        authority.require_on_topic(user, words, subscription.topic, subscription.pattern.prefix)
 
 
 class Viewer:
@@ -161,6 +178,7 @@ class Viewer:
     def __init__(self, manager: QueueManager, command: Command, user: Identity) -> None:
         self._manager = manager
         self._subject = command.subject
+        self._name = command.name
         self._user = user
         self._unseen: Mapping[str, Value] | None = None
 
@@ -181,10 +199,16 @@ class Viewer:
     def explain_absence(self) -> None:
         """If nothing was shown because nothing could be, raise the refusal."""
         authority, values = self._manager.authority, self._unseen
-        if values and self._subject in _BY_TOPIC:
-            authority.require_on_topic(self._user, ["DSP"], *self._topic(values))
-        elif values:
+        if values is None:
+            return
+        by_topic = self._subject in _BY_TOPIC
+        if not by_topic and self._object(values)[1] == self._name:
             authority.require(self._user, ["DSP"], *self._object(values))
+        with authority.discreetly(self._user, "anything that matches"):
+            if by_topic:
+                authority.require_on_topic(self._user, ["DSP"], *self._topic(values))
+            else:
+                authority.require(self._user, ["DSP"], *self._object(values))
 
     def _object(self, values: Mapping[str, Value]) -> tuple[str, str]:
         kind, keyword = _ROWS[self._subject]

@@ -42,6 +42,10 @@ class Rehearsal:
         self._touched: dict[Definition, None] = {}
 
     def run(self, command: Command) -> Steps:
+        with permissions.without_hints(self._user):
+            yield from self._steps(command)
+
+    def _steps(self, command: Command) -> Steps:
         if command.verb is Verb.DISPLAY:
             return
         if self._copy is None:

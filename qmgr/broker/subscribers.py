@@ -201,12 +201,10 @@ class Subscribers:
 
     def _check_user(self, request: Request, subscription: Subscription) -> None:
         topic, prefix = subscription.topic, subscription.pattern.prefix
-        self._manager.authority.require_on_topic(request.author, ["SUB"], topic, prefix)
-        definition = subscription.definition
-        if (
-            definition.text("VARUSER") == "FIXED"
-            and definition.text("SUBUSER") != request.data.descriptor.user_id
-        ):
+        authority, definition = self._manager.authority, subscription.definition
+        with authority.discreetly(request.author, str(subscription)):
+            authority.require_on_topic(request.author, ["SUB"], topic, prefix)
+        if not subscription.admits(request.author, request.data.descriptor.user_id):
             raise MQError(
                 Reason.DUPLICATE_IDENTITY,
                 f"{subscription} belongs to user {quote(definition.text('SUBUSER'))}",

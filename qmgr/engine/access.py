@@ -68,8 +68,15 @@ def check_context(authority: Authority, user: Identity, options: OpenOption) -> 
 def check_creation(
     manager: QueueManager, user: Identity, model: ObjectDescriptor, options: OpenOption
 ) -> None:
-    """The maker of a dynamic queue may then do anything with it."""
+    """Its maker may read a dynamic queue, so must not choose a name that messages are sent to."""
+    authority, name = manager.authority, trim(model.dynamic_name)
     check_open(manager, user, model, options)
-    manager.authority.require(user, ["DSP"], "QUEUE", trim(model.name))
-    if model.dynamic_name.startswith("SYSTEM.") and "*" not in model.dynamic_name:
-        manager.authority.require_privilege(user, "give a dynamic queue a SYSTEM name")
+    authority.require(user, ["DSP"], "QUEUE", trim(model.name))
+    if "*" in name or not name:
+        return
+    if name.startswith("SYSTEM."):
+        authority.require_privilege(user, "give a dynamic queue a SYSTEM name")
+    if name not in manager.queues.definitions and any(
+        name in each.values.values() for each in manager.definitions()
+    ):
+        authority.require(user, ["GET"], "QUEUE", name)

@@ -3,8 +3,8 @@
 A refusal is logged, and names the user, what is lacking, and the command that would grant it.
 """
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -26,6 +26,9 @@ from qmgr.objects.topics import BASE_TOPIC
 
 # PRINCIPAL or GROUP, and a name.
 Entity: TypeAlias = tuple[str, str]
+
+# With CHG, whoever made a dynamic queue could turn it into a route or a trigger.
+_MAKERS = authorities.expand(["ALL"], "QUEUE") - {"CHG"}
 
 
 class Authority:
@@ -71,7 +74,7 @@ class Authority:
             return authorities.APPLICABLE[kind]
         granted = self.granted(self.entities(user), kind, name)
         made_it = queue and queue.notes.get("creator") == user.name
-        return granted | authorities.expand(["ALL"], kind) if made_it else granted
+        return granted | _MAKERS if made_it else granted
 
     def granted(self, entities: frozenset[Entity], kind: str, name: str) -> frozenset[str]:
         """Each entity has what its most specific record gives, and a user has all of theirs."""
@@ -173,11 +176,25 @@ class Authority:
             self._core.complain("AMQ8077W", f"Refused: {cause}.")
             raise MQError(Reason.NOT_AUTHORIZED, cause)
 
+    @contextmanager
+    def discreetly(self, user: Author, what: str) -> Iterator[None]:
+        """For checks on a name that the user did not give, and so must not be told."""
+        try:
+            yield
+        except MQError as error:
+            assert user
+            cause = f"user {quote(user.name)} lacks authority for {what}; the error log says which"
+            raise MQError(error.reason, cause) from None
+
     def _refusal(
         self, user: Identity, lacking: list[str], what: str, kind: str, name: str
     ) -> MQError:
         cause = f"user {quote(user.name)} lacks {', '.join(lacking)} on {what}"
-        if user.name and (kind == "QMGR" or is_name(name)):
+        if not user.name:
+            cause += "; give the channel an MCAUSER, or the client a user and password"
+        elif kind == "QMGR" or is_name(name):
+            if (kind, name) == ("TOPIC", BASE_TOPIC):
+                cause += "; with no topic object above it, a grant covers every topic"
             cause += f"; grant it with: {self._grant(user, lacking, kind, name)}"
         self._core.complain("AMQ8077W", f"Refused: {cause}")
         return MQError(Reason.NOT_AUTHORIZED, cause)

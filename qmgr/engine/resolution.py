@@ -113,7 +113,7 @@ class Resolver:
                 Reason.UNKNOWN_REMOTE_Q_MGR,
                 f"{quote(address.manager)} is not a queue manager's name",
             )
-        if transmit_on or address.manager in self._queues.local:
+        if transmit_on or self._is_route(address.manager):
             return Path(steps, self._transmission(transmit_on or address.manager, "XMITQ"), address)
         if default := self._own.text("DEFXMITQ"):
             return Path(steps, self._transmission(default, "DEFXMITQ"), address)
@@ -123,6 +123,14 @@ class Resolver:
             Reason.UNKNOWN_REMOTE_Q_MGR,
             f"{self._own.name} has no route to queue manager {name}"
             + (hint or f"; make one with DEFINE QLOCAL({name}) USAGE(XMITQ), and a channel"),
+        )
+
+    def _is_route(self, name: str) -> bool:
+        """Any program can make a dynamic queue, and must not break a route by its name."""
+        queue = self._queues.local.get(name)
+        return queue is not None and (
+            queue.definition.text("USAGE") == "XMITQ"
+            or queue.definition.text("DEFTYPE") == "PREDEFINED"
         )
 
     def _transmission(self, name: str, role: str) -> LocalQueue:

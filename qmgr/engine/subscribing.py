@@ -71,14 +71,13 @@ def subscribe(
     resuming = SubOption.ALTER not in options and not authority.lacking_on_topic(
         user, ["RESUME"], prefix
     )
-    authority.require_on_topic(user, [] if resuming else ["SUB"], subscription.topic, prefix)
+    with authority.discreetly(user, str(subscription)):
+        authority.require_on_topic(user, [] if resuming else ["SUB"], subscription.topic, prefix)
     check_free(subscription)
-    owner = definition.text("SUBUSER")
-    # SUBUSER holds only the start of a long name.
-    other = subscription.owner and subscription.owner.name != user.name and not user.privileged
-    if definition.text("VARUSER") == "FIXED" and (owner != values["SUBUSER"] or other):
+    if not subscription.admits(user.author, fit(user.name, 12)):
         raise MQError(
-            Reason.IDENTITY_MISMATCH, f"{subscription} has VARUSER(FIXED) and SUBUSER({owner})"
+            Reason.IDENTITY_MISMATCH,
+            f"{subscription} has VARUSER(FIXED) and SUBUSER({definition.text('SUBUSER')})",
         )
     if request.must_match:
         if request.topic or request.topic_object:
@@ -121,9 +120,10 @@ def _check_destination(
 ) -> None:
     if (values["DESTCLAS"] == "MANAGED") == bool(values["DEST"]):
         raise MQError(Reason.HOBJ_ERROR, "give either a destination queue or MANAGED, and not both")
+    context = ["SETID"] if SubOption.SET_IDENTITY_CONTEXT in options else []
+    manager.authority.require(user, context, "QMGR")
     if values["DEST"]:
-        words = ["PUT", *["SETID"] * (SubOption.SET_IDENTITY_CONTEXT in options)]
-        manager.authority.require_on_queue(user, words, str(values["DEST"]), "")
+        manager.authority.require_on_queue(user, ["PUT", *context], str(values["DEST"]), "")
         manager.subscriptions.check_destination({**values, "DESTQMGR": ""})
 
 

@@ -2,7 +2,7 @@
 
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import NEVER, Stamp
-from qmgr.engine.identity import noted
+from qmgr.engine.identity import Author, noted
 from qmgr.engine.registration import Registration
 from qmgr.engine.unit import Caller
 from qmgr.engine.wildcards import Pattern
@@ -90,6 +90,15 @@ class Subscription:
         if wanted == "ASPUB":
             return None
         return destination.number("DEFPRTY") if wanted == "ASQDEF" else integer(wanted)
+
+    def admits(self, user: Author, user_id: str) -> bool:
+        """Does VARUSER allow it? SUBUSER and `user_id` hold only the start of a long name."""
+        if self.definition.text("VARUSER") != "FIXED":
+            return True
+        named = self.definition.text("SUBUSER")
+        return user_id == named and (
+            user is None or user.name == (self.owner.name if self.owner else named)
+        )
 
     def stamp(self, priority: int | None, retained: bool) -> bytes:
         definition = self.definition

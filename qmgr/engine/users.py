@@ -15,6 +15,10 @@ from qmgr.mqi.reasons import Reason
 _NAME = re.compile(rf"[A-Za-z0-9_][A-Za-z0-9_.@-]{{0,{limits.USER_NAME_LENGTH - 1}}}")
 
 
+def is_user_name(text: str) -> bool:
+    return _NAME.fullmatch(text) is not None
+
+
 class User(Struct, frozen=True):
     """With no `password_hash`, nobody can log in as it."""
 
@@ -42,7 +46,7 @@ class Users(Mapping[str, User]):
     def set(self, name: str, password_hash: str | None, groups: Sequence[str] | None) -> None:
         """Add or change a user. None leaves that part as it is."""
         for each in (name, *(groups or ())):
-            if not _NAME.fullmatch(each):
+            if not is_user_name(each):
                 raise MQError(
                     Reason.ATTR_VALUE_ERROR,
                     f"{quote(each)} is not a name of up to {limits.USER_NAME_LENGTH} characters"

@@ -33,7 +33,14 @@ from qmgr.objects.kinds import (
 # The name of the user, and of the group, that may do anything.
 PRIVILEGED = "mqm"
 PRIVILEGED_USERS = "*MQADMIN"
-USER = Text(1024)
+
+
+def _check_user(name: str) -> None:
+    if not name.isprintable():
+        raise ValueError("there is a control character")
+
+
+USER = Formed(1024, "a name of up to 1024 bytes", _check_user, Reason.ATTR_VALUE_ERROR)
 
 _CHECKS = Choice(NONE=1, OPTIONAL=0, REQDADM=2, REQUIRED=3)
 _LDAP_NAME, _LDAP_FIELD = Text(1024), Text(128)

@@ -54,14 +54,14 @@ class Server:
             return qm.command("DISPLAY CONN(*) WHERE(CHANNEL EQ APP) ALL").objects
 
     def add_user(self, name, *groups):
-        self._errand(frames.SetUser(1, name, hashed(PASSWORD), list(groups)))
+        self.errand(frames.SetUser(1, name, hashed(PASSWORD), list(groups)))
 
     def end(self, *, reconnect):
         """As endmqm -i does."""
-        self._errand(frames.Stop(1, frames.Ending.IMMEDIATE, None, reconnect))
+        self.errand(frames.Stop(1, frames.Ending.IMMEDIATE, None, reconnect))
         self.daemon.process.join()
 
-    def _errand(self, request):
+    def errand(self, request):
         with closing(local_link(self.daemon.location)) as link:
             link.call(request, frames.Done)
 

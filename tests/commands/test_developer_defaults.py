@@ -69,6 +69,15 @@ def test_with_no_passwords_app_needs_none_and_admins_is_shown_once(launch):
     second.connect(ADMIN, "admin", password).close()
 
 
+def test_once_app_is_given_a_password_no_other_will_do(launch):
+    developer = Developer(launch)
+    assert run("setmquser", "-m", "QM1", "-p", "app", stdin="chosen\n").returncode == 0
+
+    developer.connect(APP, "app", "chosen").close()
+    with refused(Reason.NOT_AUTHORIZED):
+        developer.connect(APP, "app", "anything")
+
+
 def test_passwords_come_from_the_environment(launch, home):
     Developer(launch).end()
 

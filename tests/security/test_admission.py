@@ -7,6 +7,7 @@ import pytest
 
 import qmgr
 from qmgr import Reason
+from qmgr.wire import frames
 from tests.clients.scene import PASSWORD
 from tests.security.remedies import remedy
 from tests.support.needs import CORPUS, need
@@ -242,3 +243,19 @@ def test_the_containers_developer_script_keeps_app_and_admin_apart(server):
         with refused(Reason.NOT_AUTHORIZED, "lacks PUT"):
             qm.put1("Q", "x")
         assert qm.command("CLEAR QLOCAL(DEV.QUEUE.1)").failures[0].id == "AMQ8135E"
+
+
+@pytest.mark.parametrize("change", [{"delete": True}, {"groups": []}])
+def test_an_administrator_who_is_removed_is_disconnected(server, change):
+    server.add_user("boss", "mqm")
+    server.mqsc("ALTER QMGR CHLAUTH(DISABLED)")
+    with server.connect() as other, server.connect(user="boss", password=PASSWORD) as boss:
+        boss.mqsc("DEFINE QLOCAL(BEFORE)")
+
+        server.errand(
+            frames.SetUser(1, "boss", **{"password_hash": None, "groups": None, **change})
+        )
+
+        with refused(Reason.CONNECTION_BROKEN):
+            boss.mqsc("DEFINE QLOCAL(AFTER)")
+        other.put1("Q", "x")

@@ -250,6 +250,8 @@ def test_each_deed_needs_exactly_its_authorities(server, tmp_path, route):
         admin.mqsc(OBJECTS)
         granted = connecting
         while refusal := attempt(act, qm):
+            if "the error log says which" in refusal:
+                refusal = server.daemon.log.splitlines()[-1]
             assert refusal in server.daemon.log
             assert f"user '{user}' lacks" in refusal
             admin.mqsc(remedy(refusal))

@@ -176,9 +176,9 @@ class Session:
                 self._listener = listeners.start_unnamed(frame.address, frame.port, frame.backlog)
                 self._deadline.cancel()
             case frames.SetUser(delete=True):
-                users.delete(frame.name)
+                self._services.logins.delete_user(frame.name)
             case frames.SetUser():
-                users.set(frame.name, frame.password_hash, frame.groups)
+                self._services.logins.set_user(frame.name, frame.password_hash, frame.groups)
             case frames.ListUsers():
                 core.journal.depend_on_everything()
                 accounts = [
