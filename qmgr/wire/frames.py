@@ -44,6 +44,10 @@ class Login(Struct, array_like=True, frozen=True):
     def __repr__(self) -> str:
         return f"Login({self.user!r})"
 
+    def __rich_repr__(self) -> list[tuple[str, object]]:
+        """Otherwise rich would use msgspec's, which has every field."""
+        return [("user", self.user)]
+
 
 class Connect(Call, tag=1):
     """Those after `login` matter only over TCP, where `user` is who the client says that it is.
@@ -144,6 +148,10 @@ class Flush(Call, tag=8):
 class Get(Call, tag=9):
     handle: int
     request: GetRequest
+
+
+class Withdraw(Call, tag=40):
+    """Ends the wait of the Get that has this `call`, if it is waiting. Only the Get is answered."""
 
 
 class Consume(Call, tag=10):
@@ -247,6 +255,7 @@ Request: TypeAlias = (
     | Put1
     | Flush
     | Get
+    | Withdraw
     | Consume
     | Take
     | CatchUp

@@ -44,7 +44,7 @@ class Calls:
         self._host = host
         self._pipelines: dict[int, _Pipeline] = {}
         self._feeds: dict[int, Feed] = {}
-        self._waiting = 0
+        self._waiting: dict[WaitingGet, int] = {}
         self._administration = Administration(services, host, connection.caller.identity)
 
     def handle(self, frame: frames.Request) -> None:
@@ -172,12 +172,12 @@ class Calls:
         return None
 
     def _wait(self, frame: frames.Get, wait_ms: int) -> WaitingGet:
-        if self._waiting >= limits.WAITING_CALLS:
-            raise MQError(Reason.CALL_IN_PROGRESS, f"{self._waiting} gets are waiting already")
+        if len(self._waiting) >= limits.WAITING_CALLS:
+            raise MQError(Reason.CALL_IN_PROGRESS, f"{len(self._waiting)} gets are waiting already")
         timer: Cancellable | None = None
 
         def finish(result: ReceivedMessage | MQError) -> None:
-            self._waiting -= 1
+            del self._waiting[waiting]
             if timer:
                 timer.cancel()
             if isinstance(result, MQError):
@@ -186,10 +186,14 @@ class Calls:
                 self._host.send(encode(frames.Got(frame.call, result)))
 
         waiting = self._connection.wait(frame.handle, frame.request, finish)
-        self._waiting += 1
+        self._waiting[waiting] = frame.call
         if wait_ms != UNLIMITED:
             timer = self._host.call_later(wait_ms / 1000, waiting.time_up)
         return waiting
+
+    def _withdraw(self, frame: frames.Withdraw) -> None:
+        for waiting in [each for each, call in self._waiting.items() if call == frame.call]:
+            waiting.abort(MQError(Reason.NO_MSG_AVAILABLE, "the get was withdrawn"))
 
     def _consume(self, frame: frames.Consume) -> Reply:
         if frame.handle in self._feeds:
@@ -263,6 +267,7 @@ class Calls:
         frames.Put1: _put1,
         frames.Flush: _flush,
         frames.Get: _get,
+        frames.Withdraw: _withdraw,
         frames.Consume: _consume,
         frames.Take: _take,
         frames.CatchUp: _catch_up,
