@@ -1,4 +1,4 @@
-"""An open, IBM MQ-compatible queue manager. The names here are its whole public Python API."""
+"""An open, IBM MQ-compatible queue manager. Its public Python API is here and in `qmgr.aio`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

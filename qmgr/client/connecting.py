@@ -10,7 +10,8 @@ from typing import Literal
 from qmgr.client.arguments import checked
 from qmgr.client.connection import Connection
 from qmgr.client.context import Context
-from qmgr.client.link import Link, local_link
+from qmgr.client.link import Link
+from qmgr.client.medium import MEDIUM, Medium
 from qmgr.client.session import Reconnect, Session
 from qmgr.client.tls import File, Tls
 from qmgr.home.location import locate
@@ -67,6 +68,7 @@ def connect(
             raise MQError(Reason.OPTIONS_ERROR, cause)
     request = _request(application, user, password, heartbeat)
 
+    medium = MEDIUM.get(Medium)()
     link: Session
     if addressed or client or (client is None and any(map(os.environ.get, CLIENT_VARIABLES))):
         from qmgr.client.dialling import TcpDialler
@@ -74,17 +76,15 @@ def connect(
 
         request.manager = "" if name.startswith("*") else name
         routes = directory(name, channel, conname, ccdt, tls)
-        dialler = TcpDialler(routes, request, _WISHES[reconnect])
+        dialler = TcpDialler(routes, request, _WISHES[reconnect], medium)
         link = first = dialler.dial(timeout)
         dial, reconnect = dialler.dial, dialler.reconnect is not Reconnect.NO
     else:
         request.reconnect = bool(reconnect)
-        link = first = _dial_locally(name, request, timeout)
-        dial = partial(_dial_locally, first.greeting.manager, request)
+        link = first = _dial_locally(medium, name, request, timeout)
+        dial = partial(_dial_locally, medium, first.greeting.manager, request)
     if reconnect:
-        from qmgr.client.reconnecting import ReconnectingSession
-
-        link = ReconnectingSession(first, dial, timeout, reconnect_timeout)
+        link = medium.reconnecting()(first, dial, timeout, reconnect_timeout)
     return Connection(Context(link, fail_if_quiescing))
 
 
@@ -109,10 +109,10 @@ def _request(
     return request
 
 
-def _dial_locally(name: str, request: frames.Connect, seconds: float) -> Link:
+def _dial_locally(medium: Medium, name: str, request: frames.Connect, seconds: float) -> Link:
     try:
         location = locate(name)
-        link = local_link(location)
+        link = medium.local_link(location, seconds)
         link.greet(request, time.monotonic() + seconds)
     except PermissionError as error:
         cause = f"only the owner of {error.filename} may connect"

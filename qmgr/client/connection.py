@@ -8,11 +8,11 @@ from typing import TypeVar, Unpack
 from mqsc.layout import Value
 from mqsc.lines import split_lines, statements
 from qmgr.client.arguments import FOREVER, MessageFields, checked, compose, padded_id, tenths
-from qmgr.client.context import Context
+from qmgr.client.context import Context, cannot_nest
 from qmgr.client.objects import Queue, Subscription, Topic, inquire
 from qmgr.client.opened import Closing, Handle
 from qmgr.client.results import MqscError, MqscResult
-from qmgr.client.sending import passing
+from qmgr.client.sending import OpenQueue, passing
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import NO_ACCOUNTING_TOKEN, Message, Receipt
@@ -146,7 +146,7 @@ class Connection(Closing):
         *,
         manager: str = "",
         alternate_user: str = "",
-        context: Queue | None = None,
+        context: OpenQueue | None = None,
         syncpoint: bool | None = None,
         options: int = PutOption.NONE,
         **fields: Unpack[MessageFields],
@@ -182,7 +182,7 @@ class Connection(Closing):
         syncpoint: bool | None,
         options: int,
         level: int = DEFAULT_PUB_LEVEL,
-        context: Queue | None = None,
+        context: OpenQueue | None = None,
     ) -> Receipt:
         source = 0
         if context is not None:
@@ -252,9 +252,7 @@ class Connection(Closing):
     def transaction(self) -> Iterator[None]:
         """Put and get under syncpoint. Commit after the block, or back out on an exception."""
         if self._context.in_transaction:
-            raise MQError(
-                Reason.CALL_IN_PROGRESS, "a connection has one unit of work, so these cannot nest"
-            )
+            raise cannot_nest()
         self._context.in_transaction = True
         try:
             yield

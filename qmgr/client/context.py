@@ -3,12 +3,19 @@
 from collections.abc import Callable
 
 from qmgr.client.session import Session
+from qmgr.mqi.errors import MQError
 from qmgr.mqi.options import PutOption
+from qmgr.mqi.reasons import Reason
 
 # Every call that has one of these options uses the same bit for it.
 SYNCPOINT = PutOption.SYNCPOINT.value
 _NO_SYNCPOINT = PutOption.NO_SYNCPOINT.value
 _FAIL_IF_QUIESCING = PutOption.FAIL_IF_QUIESCING.value
+
+
+def cannot_nest() -> MQError:
+    cause = "a connection has one unit of work, so these cannot nest"
+    return MQError(Reason.CALL_IN_PROGRESS, cause)
 
 
 class Context:

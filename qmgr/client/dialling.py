@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
-from qmgr.client.heartbeat import BeatingLink
 from qmgr.client.link import Link, Lost
+from qmgr.client.medium import Medium
 from qmgr.client.routes import Directory, Route
 from qmgr.client.session import Reconnect
 from qmgr.mqi.endpoints import Endpoint
@@ -25,12 +25,13 @@ class TcpDialler:
     """`wish` is what the program said about reconnecting. `reconnect` is what came of it."""
 
     def __init__(
-        self, directory: Directory, request: frames.Connect, wish: Reconnect | None
+        self, directory: Directory, request: frames.Connect, wish: Reconnect | None, medium: Medium
     ) -> None:
         self.reconnect = wish or Reconnect.NO
         self._directory = directory
         self._request = structs.replace(request, user=_system_user(), pid=os.getpid())
         self._wish = wish
+        self._medium = medium
         self._first: frames.Connected | None = None
 
     def dial(self, seconds: float) -> Link:
@@ -67,7 +68,7 @@ class TcpDialler:
             reconnect=self.reconnect is not Reconnect.NO,
         )
         try:
-            link = _greeted(endpoint, handshake, request, seconds)
+            link = _greeted(self._medium, endpoint, handshake, request, seconds)
         except TimeoutError:
             cause = f"it did not answer in {seconds:.3g} seconds"
             raise MQError(Reason.HOST_NOT_AVAILABLE, cause) from None
@@ -79,19 +80,23 @@ class TcpDialler:
 
 
 def _greeted(
-    endpoint: Endpoint, handshake: "Handshake | None", request: frames.Connect, seconds: float
+    medium: Medium,
+    endpoint: Endpoint,
+    handshake: "Handshake | None",
+    request: frames.Connect,
+    seconds: float,
 ) -> Link:
     host, port = endpoint
-    connection = _connected(endpoint, seconds)
+    connection = _connected(medium, endpoint, seconds)
     deadline = time.monotonic() + seconds
     secure: SecureStream | None = None
     if handshake:
         with connection:  # TLS takes the descriptor over, unless it fails first.
-            secure = handshake.secure(connection, host)
+            secure = handshake.secure(connection, host, medium.shake_hands)
     else:
         connection.setblocking(False)
     try:
-        link = BeatingLink(secure or connection, f"{host}({port})")
+        link = medium.remote_link(secure or connection, f"{host}({port})")
         link.greet(request, deadline)
     except Lost:
         if secure:
@@ -102,9 +107,9 @@ def _greeted(
     return link
 
 
-def _connected(endpoint: Endpoint, seconds: float) -> socket.socket:
+def _connected(medium: Medium, endpoint: Endpoint, seconds: float) -> socket.socket:
     try:
-        connection = socket.create_connection(endpoint, seconds)
+        connection = medium.connect(endpoint, seconds)
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     except TimeoutError:

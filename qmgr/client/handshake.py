@@ -3,6 +3,7 @@
 import os
 import socket
 import ssl
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import structs
@@ -87,10 +88,19 @@ class Handshake:
         elif tls.key is not None:
             raise OSError(f"the key {tls.key} was given without its certificate")
 
-    def secure(self, connection: socket.socket, host: str) -> SecureStream:
+    def secure(
+        self, connection: socket.socket, host: str, shake: Callable[[ssl.SSLSocket], None]
+    ) -> SecureStream:
         """When this returns the server has been verified, and not before."""
         try:
-            secured = self._context.wrap_socket(connection, server_hostname=host)
+            secured = self._context.wrap_socket(
+                connection, server_hostname=host, do_handshake_on_connect=False
+            )
+            try:
+                shake(secured)
+            except BaseException:
+                secured.close()
+                raise
         except TimeoutError:
             raise
         except ssl.SSLCertVerificationError as error:

@@ -8,11 +8,12 @@ import weakref
 from contextlib import suppress
 
 from qmgr.client.link import Link, Stream
+from qmgr.client.session import Inbox
 from qmgr.mqi.errors import MQError
 from qmgr.wire import frames
 
 # The call number of a beat that asks for an answer. No other call counts this high.
-_PROBE = 2**62
+PROBE = 2**62
 
 
 class BeatingLink(Link):
@@ -43,16 +44,16 @@ class BeatingLink(Link):
                 daemon=True,
             ).start()
 
-    def receive(self, deadline: float | None) -> bool:
+    def receive(self, deadline: float | None, inbox: Inbox | None = None) -> bool:
         if self._interval <= 0:
             return super().receive(deadline)
         deadline = math.inf if deadline is None else deadline
         hopeless = time.monotonic() + 2 * self._interval
         while True:
             if time.monotonic() >= self._due:
-                self._beat(_PROBE)
+                self._beat(PROBE)
             if super().receive(min(self._due, hopeless, deadline)):
-                self._replies.pop(_PROBE, None)
+                self._replies.pop(PROBE, None)
                 return True
             if time.monotonic() >= hopeless:
                 raise self._silent()

@@ -100,8 +100,11 @@ class Ledger:
         if isinstance(request, _ENDS_UNIT):
             self._unit = _Unit.EMPTY
 
-    def answered(self, request: frames.Call, reply: R) -> R:
-        """Note what a call has done, and return its reply with our numbers for any handles."""
+    def answered(self, request: frames.Call, reply: R, *, late: bool = False) -> R:
+        """Note what a call has done, and return its reply with our numbers for any handles.
+
+        The reply to a waiting get is `late` if another task has since found its connection lost.
+        """
         changes: dict[str, Any] = {}
         match request, reply:
             case frames.Open() as opening, frames.Opened() as opened:
@@ -126,7 +129,7 @@ class Ledger:
                 options, persistent = get.request.options, message.descriptor.persistence
                 removed = message.warning is not Reason.TRUNCATED_MSG_FAILED
                 if removed and options & (_GET_IN_UNIT if persistent else GetOption.SYNCPOINT):
-                    self._unit = _Unit.OPEN
+                    self._unit = _Unit.LOST if late else _Unit.OPEN
             case _ if isinstance(request, _ENDS_UNIT):
                 self._unit = _Unit.EMPTY
             case _:

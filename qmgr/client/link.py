@@ -4,11 +4,12 @@ import select
 import socket
 import time
 from collections import deque
+from collections.abc import Callable
 from typing import Protocol
 
 from msgspec import structs
 
-from qmgr.client.session import Ended, R, Session
+from qmgr.client.session import Ended, Inbox, R, Session
 from qmgr.home.address import socket_address
 from qmgr.home.location import Location
 from qmgr.mqi import limits
@@ -92,7 +93,7 @@ class Link(Session):
             Reason.CONNECTION_BROKEN, f"{self._peer} answered with {type(reply).__name__}"
         )
 
-    def receive(self, deadline: float | None) -> bool:
+    def receive(self, deadline: float | None, inbox: Inbox | None = None) -> bool:
         if self._ended:
             raise self._ended()
         timeout = None if deadline is None else max(0.0, deadline - time.monotonic()) * 1000
@@ -177,12 +178,16 @@ def encode(request: frames.Call) -> bytes:
     return data
 
 
-def local_link(location: Location) -> Link:
+def local_link(
+    location: Location,
+    connect: Callable[[socket.socket, str], None] = socket.socket.connect,
+    link: Callable[[Stream, str], Link] = Link,
+) -> Link:
     """A link to a queue manager on this machine, on which nothing has been asked yet."""
     connection = socket.socket(socket.AF_UNIX)
     try:
         with socket_address(location.socket) as address:
-            connection.connect(address)
+            connect(connection, address)
     except PermissionError:
         connection.close()
         cause = f"only the owner of {location.folder} may connect"
@@ -193,5 +198,8 @@ def local_link(location: Location) -> Link:
             f"queue manager {location.name} is not running; start it with: strmqm {location.name}"
         )
         raise MQError(Reason.Q_MGR_NOT_AVAILABLE, cause) from None
+    except BaseException:
+        connection.close()
+        raise
     connection.setblocking(False)
-    return Link(connection, f"queue manager {location.name}")
+    return link(connection, f"queue manager {location.name}")

@@ -116,7 +116,7 @@ class Consumer(Closing):
                 raise MQError(Reason.CALL_IN_PROGRESS, "a consumer is open on this object already")
             try:
                 link.call(request, frames.Done)
-            except MQError:
+            except BaseException:
                 del link.inboxes[number]
                 raise
 
@@ -149,12 +149,16 @@ class Consumer(Closing):
     def _is_open(self) -> bool:
         return self._link.inboxes.get(self._number) is self._inbox
 
-    def _await_delivery(self, deadline: float | None) -> None:
-        link, inbox = self._link, self._inbox
+    def _check_open(self) -> None:
+        """Another task may close it during any wait."""
         if not self._is_open():
             raise MQError(Reason.HOBJ_ERROR, "the consumer has been closed")
+
+    def _await_delivery(self, deadline: float | None) -> None:
+        link, inbox = self._link, self._inbox
         while not inbox.messages:
-            if inbox.stalled or not link.receive(deadline):
+            self._check_open()
+            if inbox.stalled or not link.receive(deadline, inbox):
                 waited = not inbox.stalled or (
                     deadline is not None and time.monotonic() >= deadline
                 )
@@ -166,6 +170,7 @@ class Consumer(Closing):
 
     def _catch_up(self) -> None:
         """An empty inbox does not show that the queue is empty, nor why, so ask."""
+        self._check_open()
         link, inbox = self._link, self._inbox
         inbox.stalled = False
         try:

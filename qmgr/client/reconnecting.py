@@ -13,7 +13,7 @@ from msgspec import structs
 
 from qmgr.client.ledger import Holding, Ledger
 from qmgr.client.link import Invited, Link, Lost
-from qmgr.client.session import Ended, Interrupted, R, Session
+from qmgr.client.session import Ended, Inbox, Interrupted, R, Session
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.options import OpenOption
@@ -94,7 +94,7 @@ class ReconnectingSession(Session):
                     ledger.refused(request)
                     raise
                 else:
-                    return ledger.answered(request, reply)
+                    return ledger.answered(request, reply, late=link is not self._link)
 
     def post(self, request: frames.Call, encoded: bytes | None = None) -> None:
         self._ledger.admit(request)
@@ -114,10 +114,10 @@ class ReconnectingSession(Session):
         except Lost as loss:
             raise Interrupted(Reason.CALL_INTERRUPTED, loss.explanation) from None
 
-    def receive(self, deadline: float | None) -> bool:
+    def receive(self, deadline: float | None, inbox: Inbox | None = None) -> bool:
         if link := self._link:
             with suppress(Lost), self._watching(link):
-                return link.receive(deadline)
+                return link.receive(deadline, inbox)
         else:
             self._reconnect()
         return True
@@ -135,8 +135,10 @@ class ReconnectingSession(Session):
             with link:
                 yield
         except Lost:
-            self._forget(link)
-            self.losses += 1
+            # Each task that was waiting on it hears of the loss, and only the first has news.
+            if link is self._link:
+                self._forget(link)
+                self.losses += 1
             raise
         except Ended as error:
             self.close(error.reason, error.explanation)
@@ -178,7 +180,7 @@ class ReconnectingSession(Session):
     def _reconnect(self) -> Link:
         deadline = time.monotonic() + self._limit
         pause = _FIRST_PAUSE_SECONDS
-        while True:
+        while not self._ended:
             left = max(deadline - time.monotonic(), _SHORTEST_ATTEMPT_SECONDS)
             try:
                 return self._attempt(min(self._timeout, left))
@@ -189,12 +191,18 @@ class ReconnectingSession(Session):
                     cause = f"the connection was lost, and reconnecting {how}: {error}"
                     raise self.close(Reason.RECONNECT_FAILED, cause) from None
             # The jitter keeps the clients of one queue manager from all coming back at once.
-            time.sleep(min(left, pause * random.uniform(0.5, 1)))
+            self._pause(min(left, pause * random.uniform(0.5, 1)))
             pause = min(2 * pause, limits.RECONNECT_PAUSE_SECONDS)
+        raise self._ended()
+
+    def _pause(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def _attempt(self, seconds: float) -> Link:
         """What cannot be opened stays dormant, so that one deleted queue does not end the rest."""
         link = self._link = self._dial(seconds)
+        if self._ended:
+            raise self.close()
         for holding in self._ledger.dormant():
             try:
                 self._reopen(link, holding)

@@ -1,7 +1,7 @@
 """Putting messages: one at a time, or through a pipeline."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Unpack
+from typing import Protocol, Unpack
 
 from qmgr.client.arguments import MessageFields, checked, compose
 from qmgr.client.context import Context
@@ -16,16 +16,23 @@ from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import DEFAULT_PUB_LEVEL
 from qmgr.wire import frames
 
-if TYPE_CHECKING:
-    from qmgr.client.objects import Queue
-
 _OUTPUT = OpenOption.OUTPUT.value
 # A put and an open use the same bits for these.
 _PASSES_CONTEXT = int(OpenOption.PASS_IDENTITY_CONTEXT | OpenOption.PASS_ALL_CONTEXT)
 _GIVES_CONTEXT = _PASSES_CONTEXT | int(OpenOption.SET_IDENTITY_CONTEXT | OpenOption.SET_ALL_CONTEXT)
 
 
-def passing(shared: Context, source: "Queue", options: int) -> tuple[int, int]:
+class OpenQueue(Protocol):
+    """A queue of either client."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def _handle(self) -> Handle: ...
+
+
+def passing(shared: Context, source: OpenQueue, options: int) -> tuple[int, int]:
     """The handle and the options of a put that passes on a queue's context: by default, all."""
     handle = getattr(source, "_handle", None)
     if not isinstance(handle, Handle) or handle.context is not shared:
@@ -59,7 +66,7 @@ class Destination(Closing):
         syncpoint: bool | None = None,
         options: int = PutOption.NONE,
         level: int = DEFAULT_PUB_LEVEL,
-        context: "Queue | None" = None,
+        context: OpenQueue | None = None,
         **fields: Unpack[MessageFields],
     ) -> Receipt:
         """MQPUT. Outside syncpoint, a persistent message is on the disk when this returns.

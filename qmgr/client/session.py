@@ -69,6 +69,8 @@ class Session(ABC):
 
     greeting: frames.Connected
     reconnects = False
+    # What can leave a block without our losing our place in the conversation.
+    _orderly: tuple[type[BaseException], ...] = (MQError,)
 
     def __init__(self) -> None:
         self.inboxes: dict[int, Inbox] = {}
@@ -94,7 +96,7 @@ class Session(ABC):
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        if kind is not None and not issubclass(kind, MQError):
+        if kind is not None and not issubclass(kind, self._orderly):
             self.close(
                 Reason.CONNECTION_BROKEN, f"an earlier call was cut short by {kind.__name__}"
             )
@@ -125,8 +127,11 @@ class Session(ABC):
         """Wait for the next reply to a request that has been sent."""
 
     @abstractmethod
-    def receive(self, deadline: float | None) -> bool:
-        """Wait for news. Return False if none comes by the monotonic `deadline`."""
+    def receive(self, deadline: float | None, inbox: Inbox | None = None) -> bool:
+        """Wait for news. Return False if none comes by the monotonic `deadline`.
+
+        A consumer names its `inbox`, and need not be woken for other news.
+        """
 
     @abstractmethod
     def _release(self) -> None:

@@ -12,7 +12,12 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    ("page", "printed"), [("README.md", ["210 for 3"]), ("docs/python.md", ["42", "1000"])]
+    ("page", "printed"),
+    [
+        ("README.md", ["210 for 3"]),
+        ("docs/python.md", ["42", "1000"]),
+        ("docs/asyncio.md", ["PRICE? 3"]),
+    ],
 )
 def test_the_python_examples_run(daemon, page, printed):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

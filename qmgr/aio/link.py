@@ -1,0 +1,218 @@
+"""A link whose socket is watched by the event loop, and on which many calls can be waiting."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from qmgr.aio.calls import current_call
+from qmgr.client.heartbeat import PROBE
+from qmgr.client.link import Link, Stream, encode
+from qmgr.client.session import Inbox, R
+from qmgr.mqi import limits
+from qmgr.mqi.errors import MQError
+from qmgr.wire import frames
+
+_BEATS_OF_SILENCE = 4
+# What can be waited for, apart from a call's number and a consumer's inbox.
+_ANY_REPLY, _ALL_SENT = "any reply", "all sent"
+
+
+class LoopLink(Link):
+    """It reads only while a call is waiting, so that a loss is always found by one that can tell.
+
+    Whatever has been given to it to send is sent whole, even if the task is then cancelled.
+    """
+
+    _orderly = (MQError, asyncio.CancelledError)
+
+    def __init__(self, stream: Stream, peer: str) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._descriptor = stream.fileno()
+        self._waiting: dict[object, list[asyncio.Future[bool]]] = {}
+        self._unsent: deque[bytes | memoryview] = deque()
+        self._reading = self._writing = False
+        # Rises whenever the queue manager is seen to be alive.
+        self._signs_of_life = 0
+        super().__init__(stream, peer)
+
+    # In a call
+
+    def call(self, request: frames.Call, expected: type[R]) -> R:
+        if isinstance(request, frames.Get) and request.request.wait_ms:
+            with self:
+                self.post(request)
+                self._await_message(request.call)
+                return self.reply(request.call, expected)
+        if isinstance(request, frames.Close | frames.EndConsume):
+            self._wake(self.inboxes.get(request.handle))
+        return super().call(request, expected)
+
+    def reply(self, call: int, expected: type[R]) -> R:
+        while call not in self._replies:
+            self._endure(call)
+        return super().reply(call, expected)
+
+    def receive(self, deadline: float | None, inbox: Inbox | None = None) -> bool:
+        seconds = None if deadline is None else deadline - time.monotonic()
+        if self._ended or (seconds is not None and seconds <= 0):
+            return super().receive(0)
+        call = current_call()
+        if inbox:
+            call.step_aside()
+        with self._news(inbox or _ANY_REPLY, seconds) as news:
+            call.wait(lambda: news)
+        if inbox:
+            call.step_back()
+        return True
+
+    def _await_message(self, get: int) -> None:
+        """If it is cancelled, only the queue manager can say whether a message has been taken."""
+        call, withdrawn = current_call(), False
+        call.step_aside()
+        while get not in self._replies:
+            if self._ended:
+                call.step_back()
+                raise self._ended()
+            if call.cancelled and not withdrawn:
+                withdrawn = True
+                self._send(encode(frames.Withdraw(get)))
+            self._endure(get)
+
+    def _write(self, data: bytes) -> None:
+        self._send(data)
+        while self._unsent:
+            self._endure(_ALL_SENT)
+
+    def _endure(self, subject: object) -> None:
+        if self._ended:
+            raise self._ended()
+        call, signs = current_call(), self._signs_of_life
+        patience = limits.CANCEL_SECONDS if call.cancelled else None
+        with self._news(subject, patience) as news:
+            call.endure(news)
+        if not news.cancelled() and news.result() and signs == self._signs_of_life:
+            self._lose(f"did not answer a cancelled call in {patience:g} seconds")
+
+    @contextmanager
+    def _news(self, subject: object, seconds: float | None) -> Iterator[asyncio.Future[bool]]:
+        """It gives False at news of `subject` or at the link's end, and True if time is up."""
+        news = self._loop.create_future()
+        waiting = self._waiting.setdefault(subject, [])
+        waiting.append(news)
+        timer = None if seconds is None else self._loop.call_later(seconds, _tell, news, True)
+        if not self._reading:
+            self._reading = True
+            self._loop.add_reader(self._descriptor, self._can_read)
+        try:
+            yield news
+        finally:
+            if timer:
+                timer.cancel()
+            waiting.remove(news)
+            if not waiting:
+                del self._waiting[subject]
+
+    # In a call, or called by the event loop
+
+    def _can_read(self) -> None:
+        if self._waiting:
+            with suppress(MQError):
+                self._read()
+        else:
+            self._reading = False
+            self._loop.remove_reader(self._descriptor)
+
+    def _read(self) -> None:
+        self._signs_of_life += 1
+        super()._read()
+
+    def _file(self, frame: frames.Output) -> None:
+        super()._file(frame)
+        if isinstance(frame, frames.Push):
+            self._wake(self.inboxes.get(frame.handle))
+        else:
+            self._wake(frame.call)
+            self._wake(_ANY_REPLY)
+
+    def _wake(self, subject: object) -> None:
+        for news in self._waiting.get(subject, ()):
+            _tell(news)
+
+    def _send(self, data: bytes) -> None:
+        self._unsent.append(data)
+        if len(self._unsent) == 1 and not self._ended:
+            self._flush()
+
+    def _can_write(self) -> None:
+        self._signs_of_life += 1
+        self._flush()
+
+    def _flush(self) -> None:
+        unsent, full = self._unsent, False
+        try:
+            while unsent:
+                sent = self._stream.send(unsent[0])
+                if sent == len(unsent[0]):
+                    unsent.popleft()
+                else:
+                    unsent[0] = memoryview(unsent[0])[sent:]
+            self._wake(_ALL_SENT)
+        except BlockingIOError:
+            full = True
+        except OSError:
+            # The writer waits on, and so reads whatever the queue manager said as it hung up.
+            pass
+        if full and not self._writing:
+            self._loop.add_writer(self._descriptor, self._can_write)
+        elif self._writing and not full:
+            self._loop.remove_writer(self._descriptor)
+        self._writing = full
+
+    def _release(self) -> None:
+        if self._reading:
+            self._loop.remove_reader(self._descriptor)
+        if self._writing:
+            self._loop.remove_writer(self._descriptor)
+        self._reading = self._writing = False
+        super()._release()
+        for subject in self._waiting:
+            self._wake(subject)
+
+
+class BeatingLoopLink(LoopLink):
+    """Keeps a `BeatingLink`'s promises with a timer, where that has a thread."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def greet(self, request: frames.Connect, deadline: float) -> None:
+        super().greet(request, deadline)
+        self._peer = f"queue manager {self.greeting.manager} at {self._peer}"
+        if self.greeting.heartbeat > 0:
+            self._beat_later(0)
+
+    def _beat_later(self, silent: int) -> None:
+        seconds = self.greeting.heartbeat / 2
+        self._timer = self._loop.call_later(seconds, self._beat, self._signs_of_life, silent)
+
+    def _beat(self, signs: int, silent: int) -> None:
+        """Silence is counted in beats, so that a loop that was held up does not blame the peer."""
+        silent = silent + 1 if self._waiting and signs == self._signs_of_life else 0
+        if silent > _BEATS_OF_SILENCE:
+            self._lose(f"has been silent for {2 * self.greeting.heartbeat} seconds")
+            return
+        self._replies.pop(PROBE, None)
+        if not self._unsent:
+            self._send(encode(frames.Beat(PROBE if self._waiting else frames.NO_REPLY)))
+        self._beat_later(silent)
+
+    def _release(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        super()._release()
+
+
+def _tell(news: asyncio.Future[bool], timed_out: bool = False) -> None:
+    if not news.done():
+        news.set_result(timed_out)

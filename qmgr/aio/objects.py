@@ -1,0 +1,184 @@
+"""The asynchronous face of each of the blocking client's objects."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from functools import partial, wraps
+from types import TracebackType
+from typing import ParamSpec
+
+import qmgr
+from qmgr.aio.calls import BLOCKS, Call, Turns
+from qmgr.aio.medium import LoopMedium
+from qmgr.aio.wrapping import Opening, Wrapper, awaited, iterated, opening
+from qmgr.client.context import cannot_nest
+from qmgr.client.medium import MEDIUM
+from qmgr.client.opened import Handle
+
+_P = ParamSpec("_P")
+
+
+class Pipeline(Wrapper[qmgr.Pipeline]):
+    """Each put is sent at once. Messages count as acknowledged only after `flush` or `close`."""
+
+    put = awaited(qmgr.Pipeline.put)
+    flush = awaited(qmgr.Pipeline.flush)
+    close = awaited(qmgr.Pipeline.close, tidying=True)
+
+    @property
+    def closed(self) -> bool:
+        return self._inner.closed
+
+
+class Consumer(Wrapper[qmgr.Consumer]):
+    """Messages that are sent ahead stay on the queue, locked, until `get` takes them."""
+
+    get = awaited(qmgr.Consumer.get)
+    messages = iterated(qmgr.Consumer.messages)
+    close = awaited(qmgr.Consumer.close, tidying=True)
+
+
+class Queue(Wrapper[qmgr.Queue]):
+    """An open queue. `name` is that of the dynamic queue, if a model was opened."""
+
+    put = awaited(qmgr.Queue.put)
+    pipeline = opening(qmgr.Queue.pipeline, Pipeline)
+    get = awaited(qmgr.Queue.get)
+    browse = iterated(qmgr.Queue.browse)
+    consume = opening(qmgr.Queue.consume, Consumer)
+    inquire = awaited(qmgr.Queue.inquire)
+    set = awaited(qmgr.Queue.set)
+    close = awaited(qmgr.Queue.close, tidying=True)
+
+    @property
+    def name(self) -> str:
+        return self._inner.name
+
+    async def depth(self) -> int:
+        return await self._turns.run(lambda: self._inner.depth)
+
+    @property
+    def _handle(self) -> Handle:
+        """For a put that passes on this queue's context."""
+        return self._inner._handle
+
+
+class Topic(Wrapper[qmgr.Topic]):
+    """A topic that is open for publishing. `string` is the whole topic string."""
+
+    put = awaited(qmgr.Topic.put)
+    pipeline = opening(qmgr.Topic.pipeline, Pipeline)
+    close = awaited(qmgr.Topic.close, tidying=True)
+
+    @property
+    def string(self) -> str:
+        return self._inner.string
+
+
+class Subscription(Wrapper[qmgr.Subscription]):
+    """An open subscription. Gets read its destination queue, whether managed or provided."""
+
+    get = awaited(qmgr.Subscription.get)
+    browse = iterated(qmgr.Subscription.browse)
+    consume = opening(qmgr.Subscription.consume, Consumer)
+    request_publications = awaited(qmgr.Subscription.request_publications)
+    close = awaited(qmgr.Subscription.close, tidying=True)
+    remove = awaited(qmgr.Subscription.remove, tidying=True)
+
+    @property
+    def info(self) -> qmgr.SubscriptionInfo:
+        return self._inner.info
+
+
+class Connection(Wrapper[qmgr.Connection]):
+    """Tasks may share it. They take turns, and one that waits for a message lets the rest by."""
+
+    open = opening(qmgr.Connection.open, Queue)
+    open_topic = opening(qmgr.Connection.open_topic, Topic)
+    subscribe = opening(qmgr.Connection.subscribe, Subscription)
+    put1 = awaited(qmgr.Connection.put1)
+    publish = awaited(qmgr.Connection.publish)
+    inquire = awaited(qmgr.Connection.inquire)
+    mqsc = awaited(qmgr.Connection.mqsc)
+    command = awaited(qmgr.Connection.command)
+    commit = awaited(qmgr.Connection.commit)
+    back_out = awaited(qmgr.Connection.back_out, tidying=True)
+
+    def __init__(self, inner: qmgr.Connection) -> None:
+        super().__init__(inner, Turns(inner._context))
+        self._unit_of_work = asyncio.Lock()
+
+    @property
+    def name(self) -> str:
+        """The queue manager's. After a reconnection it may be another one of a group."""
+        return self._inner.name
+
+    @property
+    def id(self) -> bytes:
+        """As DISPLAY CONN shows it. Each reconnection changes it."""
+        return self._inner.id
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[None]:
+        """Put and get under syncpoint. Commit after the block, or back out on an exception.
+
+        It covers this task and those that the block starts. Any other task's block waits for it.
+        """
+        turns = self._turns
+        if turns.in_transaction:
+            raise cannot_nest()
+        async with self._unit_of_work:
+            block = turns.block = object()
+            BLOCKS.set(BLOCKS.get() | {block})
+            try:
+                yield
+            except BaseException:
+                with suppress(qmgr.MQError):
+                    await self.back_out()
+                raise
+            else:
+                await turns.run(self._inner.commit, tidying=True)
+            finally:
+                turns.block = None
+                BLOCKS.set(BLOCKS.get() - {block})
+
+    async def close(self) -> None:
+        """MQDISC, which commits any work that is pending, except another task's `transaction()`."""
+        await self._leave(self._inner.close)
+
+    async def __aexit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        await self._leave(partial(self._inner.__exit__, kind, error, traceback))
+
+    async def _leave(self, disconnect: Callable[[], None]) -> None:
+        turns = self._turns
+
+        def leave() -> None:
+            if turns.block and not turns.context.in_transaction:
+                with suppress(qmgr.MQError):
+                    self._inner.back_out()
+            disconnect()
+
+        await turns.run(leave, tidying=True)
+
+
+def _connecting(blocking: Callable[_P, qmgr.Connection]) -> Callable[_P, Opening[Connection]]:
+    def on_the_loop(*args: _P.args, **kwargs: _P.kwargs) -> qmgr.Connection:
+        MEDIUM.set(LoopMedium)  # A greenlet has a context of its own, so this goes no further.
+        return blocking(*args, **kwargs)
+
+    async def connected(call: Callable[[], qmgr.Connection]) -> Connection:
+        return Connection(await Call(call).complete())
+
+    @wraps(blocking)
+    def connect(*args: _P.args, **kwargs: _P.kwargs) -> Opening[Connection]:
+        return Opening(connected(partial(on_the_loop, *args, **kwargs)))
+
+    return connect
+
+
+connect = _connecting(qmgr.connect)
