@@ -25,7 +25,7 @@ def parser() -> Parser:
         "name", metavar="QMgrName", nargs="?", help="the queue manager; by default, the default one"
     )
     arguments.add_argument(
-        "-ns", action="store_true", help="start no listener or channel by itself"
+        "-ns", action="store_true", help="start no listener, channel, service or command server"
     )
     arguments.add_argument(
         "-x", action="store_true", help="no effect: there are no standby instances"

@@ -38,12 +38,22 @@ def refresh_security(services: Services, command: Command) -> None:
 
 
 def start_or_stop(services: Services, command: Command) -> None:
-    work = {"CHANNEL": _channel, "LISTENER": _listener, "SERVICE": _service}[command.subject]
+    work = {
+        "CHANNEL": _channel,
+        "CMDSERV": _command_server,
+        "LISTENER": _listener,
+        "SERVICE": _service,
+    }[command.subject]
     try:
         work(services, command)
     except MQError as error:
         if error.reason not in _ALREADY_SO or command.options.get("IGNSTATE") != "YES":
             raise
+
+
+def _command_server(services: Services, command: Command) -> None:
+    server = services.command_server
+    (server.start if command.verb is Verb.START else server.stop)()
 
 
 def _listener(services: Services, command: Command) -> None:

@@ -20,7 +20,7 @@ def manager_status(services: Services, command: Command) -> Rows:
         "TYPE": "QMGR",
         "STATUS": "QUIESCING" if manager.core.quiescing else "RUNNING",
         "CONNS": len(manager.connections),
-        "CMDSERV": "STOPPED",
+        "CMDSERV": "RUNNING" if services.command_server.running else "STOPPED",
         "CHINIT": "RUNNING" if services.channels.initiators else "STOPPED",
         "LDAPCONN": "INACTIVE",
         "LOGTYPE": "CIRCULAR",

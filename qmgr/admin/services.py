@@ -1,6 +1,7 @@
 """A queue manager together with the services that run around its engine."""
 
 from qmgr.admin.clusters import Clusters
+from qmgr.admin.command_server import CommandServer
 from qmgr.admin.logins import Logins
 from qmgr.admin.machine import Machine
 from qmgr.admin.programs import Programs
@@ -22,21 +23,24 @@ class Services:
         self.broker = Broker(manager, network)
         self.programs = Programs(manager, machine)
         self.clusters = Clusters(manager)
+        self.command_server = CommandServer(self, network)
         self._automatic = True
 
     def start(self, *, networking: bool = True) -> None:
-        """Without `networking`, no listener, channel or service starts until it is told to."""
+        """Without `networking`, no listener, channel, service or command server is started."""
         self._automatic = networking
         self.broker.follow_attributes()
         if networking:
             self.listeners.resume()
             self.channels.resume()
+            self.command_server.resume()
 
     def opened(self) -> None:
         """Programs can now connect."""
         self.programs.resume(automatic=self._automatic)
 
     def shut_down(self) -> None:
+        self.command_server.shut_down()
         self.listeners.shut_down()
         self.broker.shut_down()
         self.channels.shut_down()

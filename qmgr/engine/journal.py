@@ -97,8 +97,13 @@ class Journal:
         if batch_number > self._dependency:
             self._dependency = batch_number
 
+    @property
+    def newest(self) -> int:
+        """The number of the last batch that has anything in it."""
+        return self.pending.number if self.dirty else self.pending.number - 1
+
     def depend_on_everything(self) -> None:
-        self.depend_on(self.pending.number if self.dirty else self.pending.number - 1)
+        self.depend_on(self.newest)
 
     def awaited(self) -> int:
         """The pending batch's number if the work in hand depends on it, and otherwise 0."""

@@ -19,6 +19,9 @@ MQSC_SEARCHED_LENGTH = 16 * KIB
 # Parameters and members of lists in one PCF message, and groups within groups.
 PCF_VALUES = 100_000
 PCF_DEPTH = 8
+# Answers that the command server has in hand, and how long one waits for room to go on.
+PCF_ANSWERS = 256
+PCF_PATIENCE_SECONDS = 60
 
 SELECTOR_LENGTH = 10_240
 SELECTOR_DEPTH = 64

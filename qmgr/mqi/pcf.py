@@ -183,51 +183,59 @@ def split(data: bytes, encoding: int, ccsid: int) -> tuple[Pcf, bytes]:
     return reader.message(), data[reader.offset :]
 
 
-def peek(data: bytes, encoding: int) -> tuple[int, int]:
-    """The type and command of a message that may be malformed, or zeros if it has none."""
+def command_of(data: bytes, encoding: int) -> int:
+    """The Command field of a message that may be malformed, or 0 if it has none."""
     try:
-        kind, _, _, command = struct.unpack_from(f"{_byte_order(encoding)}4i", data)
+        return int(struct.unpack_from(f"{_byte_order(encoding)}4i", data)[-1])
     except (struct.error, MQError):
-        return 0, 0
-    return kind, command
+        return 0
 
 
 class _Shape(Struct, frozen=True):
-    """A structure's MQCFT_*, its name, the size of its fixed part, and its reason codes."""
+    """A structure's MQCFT_*, its name, and the size of its fixed part."""
 
     code: int
     name: str
     size: int
-    bad_length: Reason
-    bad_id: Reason
 
-
-def _shape(code: int, name: str, size: int) -> _Shape:
-    family = name.removeprefix("MQ").removesuffix("64")
-    reasons = Reason[f"{family}_LENGTH_ERROR"], Reason[f"{family}_PARM_ID_ERROR"]
-    return _Shape(code, name, size, *reasons)
+    def reason(self, ending: str) -> Reason:
+        """The 64-bit structures have no reason codes of their own."""
+        return Reason[f"{self.name.removeprefix('MQ').removesuffix('64')}_{ending}"]
 
 
 _SHAPES: dict[type[Parameter], _Shape] = {
-    Integer: _shape(3, "MQCFIN", 16),
-    String: _shape(4, "MQCFST", 20),
-    IntegerList: _shape(5, "MQCFIL", 16),
-    StringList: _shape(6, "MQCFSL", 24),
-    Bytes: _shape(9, "MQCFBS", 16),
-    IntegerFilter: _shape(13, "MQCFIF", 20),
-    StringFilter: _shape(14, "MQCFSF", 24),
-    BytesFilter: _shape(15, "MQCFBF", 20),
-    Group: _shape(20, "MQCFGR", 16),
-    Integer64: _shape(23, "MQCFIN64", 24),
-    Integer64List: _shape(25, "MQCFIL64", 16),
+    Integer: _Shape(3, "MQCFIN", 16),
+    String: _Shape(4, "MQCFST", 20),
+    IntegerList: _Shape(5, "MQCFIL", 16),
+    StringList: _Shape(6, "MQCFSL", 24),
+    Bytes: _Shape(9, "MQCFBS", 16),
+    IntegerFilter: _Shape(13, "MQCFIF", 20),
+    StringFilter: _Shape(14, "MQCFSF", 24),
+    BytesFilter: _Shape(15, "MQCFBF", 20),
+    Group: _Shape(20, "MQCFGR", 16),
+    Integer64: _Shape(23, "MQCFIN64", 24),
+    Integer64List: _Shape(25, "MQCFIL64", 16),
 }
 _BY_CODE = {shape.code: shape for shape in _SHAPES.values()}
 
 
-def unexpected(parameter: Parameter, cause: str) -> MQError:
+class Fault(MQError):
+    """A refusal that the parameter with this id is to blame for."""
+
+    def __init__(self, reason: Reason, parameter: int, explanation: str) -> None:
+        super().__init__(reason, explanation)
+        self.parameter = parameter
+
+
+def wrong_comparison(given: AnyFilter, cause: str) -> Fault:
+    return Fault(_SHAPES[type(given)].reason("OPERATOR_ERROR"), given.id, cause)
+
+
+def unexpected(parameter: Parameter, cause: str) -> Fault:
     """The refusal of a well-formed parameter that does not belong in its command."""
     shape = _SHAPES[type(parameter)]
-    return MQError(shape.bad_id, f"{shape.name} parameter {parameter.id} {cause}")
+    cause = f"{shape.name} parameter {parameter.id} {cause}"
+    return Fault(shape.reason("PARM_ID_ERROR"), parameter.id, cause)
 
 
 def _byte_order(encoding: int) -> str:
@@ -335,7 +343,9 @@ class _Reader:
             cause = f"the structure at byte {self.offset} has the unknown type {code}"
             raise MQError(Reason.STRUCTURE_TYPE_ERROR, cause)
         where = f"the {shape.name} at byte {self.offset}"
-        misfit = MQError(shape.bad_length, f"{where} cannot have a StrucLength of {length}")
+        misfit = MQError(
+            shape.reason("LENGTH_ERROR"), f"{where} cannot have a StrucLength of {length}"
+        )
         if length < shape.size or length % 4:
             raise misfit
         self._need(length, where)
@@ -358,40 +368,42 @@ class _Reader:
 
         def comparison(number: int) -> Comparison:
             if number not in set(Comparison):
-                reason = Reason[f"{shape.name.removeprefix('MQ')}_OPERATOR_ERROR"]
+                reason = shape.reason("OPERATOR_ERROR")
                 raise MQError(reason, f"{where} has the unknown operator {number}")
             return Comparison(number)
 
-        match shape.name, *fields:
-            case "MQCFIN", number, value if not tail:
+        match shape.name, fields:
+            case "MQCFIN", (number, value) if not tail:
                 return Integer(number, value)
-            case "MQCFIN64", number, *_ if not tail:
+            case "MQCFIN64", (number, *_) if not tail:
                 return Integer64(number, self._array("q", 1, body[8:])[0])
-            case "MQCFIL", number, count:
+            case "MQCFIL", (number, count):
                 return IntegerList(number, numbers("i", count))
-            case "MQCFIL64", number, count:
+            case "MQCFIL64", (number, count):
                 return Integer64List(number, numbers("q", count))
-            case "MQCFST", number, ccsid, size:
+            case "MQCFST", (number, ccsid, size):
                 text = leading(size, Reason.CFST_STRING_LENGTH_ERR)
                 return String(number, self._text(text, ccsid))
-            case "MQCFSL", number, ccsid, count, size:
+            case "MQCFSL", (number, ccsid, count, size):
                 self._spend(count, Reason.CFSL_COUNT_ERROR)
                 text = leading(min(size, 0) or count * size, Reason.CFSL_STRING_LENGTH_ERR)
                 texts = (text[index * size : (index + 1) * size] for index in range(count))
                 return StringList(number, tuple(self._text(each, ccsid) for each in texts))
-            case "MQCFBS", number, size:
+            case "MQCFBS", (number, size):
                 return Bytes(number, leading(size, Reason.CFBS_STRING_LENGTH_ERR))
-            case "MQCFIF", number, operator, value if not tail:
+            case "MQCFIF", (number, operator, value) if not tail:
                 return IntegerFilter(number, comparison(operator), value)
-            case "MQCFSF", number, operator, ccsid, size:
+            case "MQCFSF", (number, operator, ccsid, size):
                 text = leading(size, Reason.CFSF_FILTER_VAL_LEN_ERR)
                 return StringFilter(number, comparison(operator), self._text(text, ccsid))
-            case "MQCFBF", number, operator, size:
+            case "MQCFBF", (number, operator, size):
                 octets = leading(size, Reason.CFBF_FILTER_VAL_LEN_ERR)
                 return BytesFilter(number, comparison(operator), octets)
-            case "MQCFGR", number, count if not tail:
+            case "MQCFGR", (number, count) if not tail:
                 if depth == limits.PCF_DEPTH:
-                    raise MQError(shape.bad_id, f"{where} is inside {depth} other groups")
+                    raise MQError(
+                        shape.reason("PARM_ID_ERROR"), f"{where} is inside {depth} other groups"
+                    )
                 self._spend(count, Reason.CFGR_PARM_COUNT_ERROR)
                 return Group(number, tuple(self._parameter(depth + 1) for _ in range(count)))
         raise misfit

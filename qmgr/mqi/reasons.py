@@ -168,8 +168,11 @@ class Reason(IntEnum):
     CFH_TYPE_ERROR = 3001
     CFH_LENGTH_ERROR = 3002
     CFH_VERSION_ERROR = 3003
+    CFH_MSG_SEQ_NUMBER_ERR = 3004
     CFH_CONTROL_ERROR = 3005
     CFH_PARM_COUNT_ERROR = 3006
+    CFH_COMMAND_ERROR = 3007
+    COMMAND_FAILED = 3008
     CFIN_LENGTH_ERROR = 3009
     CFST_LENGTH_ERROR = 3010
     CFST_STRING_LENGTH_ERR = 3011
@@ -177,6 +180,10 @@ class Reason(IntEnum):
     CFIN_PARM_ID_ERROR = 3014
     CFST_PARM_ID_ERROR = 3015
     MSG_LENGTH_ERROR = 3016
+    CFIN_DUPLICATE_PARM = 3017
+    CFST_DUPLICATE_PARM = 3018
+    PARM_COUNT_TOO_SMALL = 3019
+    MD_FORMAT_ERROR = 3023
     CFSL_LENGTH_ERROR = 3024
     CFIL_COUNT_ERROR = 3027
     CFIL_LENGTH_ERROR = 3028
@@ -185,6 +192,7 @@ class Reason(IntEnum):
     CCSID_ERROR = 3049
     ENCODING_ERROR = 3050
     CHL_STATUS_NOT_FOUND = 3065
+    CFSL_DUPLICATE_PARM = 3066
     CFSL_COUNT_ERROR = 3068
     CFSL_STRING_LENGTH_ERR = 3069
     BROKER_DELETED = 3070
@@ -228,10 +236,12 @@ class Reason(IntEnum):
     CFSF_LENGTH_ERROR = 3245
     CFSF_OPERATOR_ERROR = 3246
     CFSF_PARM_ID_ERROR = 3247
+    TOO_MANY_FILTERS = 3248
     LISTENER_RUNNING = 3249
     LSTR_STATUS_NOT_FOUND = 3250
     SERVICE_RUNNING = 3251
     SERVICE_STOPPED = 3253
+    CFBS_DUPLICATE_PARM = 3254
     CFBS_LENGTH_ERROR = 3255
     CFBS_PARM_ID_ERROR = 3256
     CFBS_STRING_LENGTH_ERR = 3257
@@ -255,6 +265,7 @@ class Reason(IntEnum):
     LIKE_OBJECT_WRONG_TYPE = 4003
     OBJECT_OPEN = 4004
     ATTR_VALUE_ERROR = 4005
+    Q_WRONG_TYPE = 4007
     CONFIGURATION_ERROR = 4011
     LISTENER_NOT_STARTED = 4020
     BIND_FAILED = 4024
@@ -271,5 +282,6 @@ class Reason(IntEnum):
     def symbol(self) -> str:
         """The name in IBM's manuals, such as `MQRC_Q_FULL`."""
         plain = self.name.removeprefix("BROKER_")
-        name = plain if plain in Reason.__members__ else self.name
+        shared = Reason.__members__.get(plain, self) < _FIRST_ADMIN_REASON
+        name = plain if shared else self.name
         return ("MQRCCF_" if self >= _FIRST_ADMIN_REASON else "MQRC_") + name

@@ -1,6 +1,6 @@
 """The row of an attribute table, and the table itself.
 
-One table for each object type feeds validation, DISPLAY, MQINQ, MQSET and the manual.
+One table for each object type feeds validation, DISPLAY, MQINQ, MQSET, PCF and the manual.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -48,9 +48,9 @@ def read_only(keyword: str, selector: int, kind: Kind, default: Value, summary: 
     return Attribute(keyword, selector, kind, default, summary, Role.READ_ONLY)
 
 
-def option(keyword: str, kind: Kind, summary: str) -> Attribute:
+def option(keyword: str, selector: int, kind: Kind, summary: str) -> Attribute:
     """A parameter that steers a command, and is not kept."""
-    return Attribute(keyword, 0, kind, "", summary)
+    return Attribute(keyword, selector, kind, "", summary)
 
 
 class Table:

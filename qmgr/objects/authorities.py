@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from qmgr.objects.kinds import Choice
 
-# In the order in which they are shown, with their MQZAO_* numbers.
+# In the order in which they are shown, which is that of their MQAUTH_* numbers, with their
+# MQZAO_* bits.
 AUTHORITIES = {
     "ALTUSR": 0x400,
     "BROWSE": 0x2,
@@ -31,7 +32,10 @@ AUTHORITIES = {
 }
 # None of these includes CRT, which is held over a type of object and not over any one.
 BUNDLES = {"ALL": 0x2FE3FFF, "ALLADM": 0xFE0000, "ALLMQI": 0x3FFF, "NONE": 0}
-AUTHORITY = Choice(**BUNDLES, **AUTHORITIES)
+AUTHORITY = Choice(
+    ALL=-1, ALLADM=-2, ALLMQI=-3, NONE=0, **{word: n for n, word in enumerate(AUTHORITIES, 1)}
+)
+_MASKS = BUNDLES | AUTHORITIES
 
 _CONTEXT = "PASSALL PASSID SETALL SETID"
 _IMPLIED = {"SETALL": ("SETID", "PASSALL", "PASSID"), "SETID": ("PASSID",), "PASSALL": ("PASSID",)}
@@ -59,7 +63,7 @@ def expand(words: Iterable[str], kind: str) -> frozenset[str]:
     """The single authorities that some words give over a type of object."""
     mask = 0
     for word in words:
-        mask |= AUTHORITY.words[word]
+        mask |= _MASKS[word]
     return frozenset(each for each in APPLICABLE[kind] if AUTHORITIES[each] & mask)
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from qmgr.objects.kinds import Value
+from qmgr.objects.kinds import Integer, Kind, Several, Text, Value
 
 
 class Verb(StrEnum):
@@ -46,6 +46,20 @@ class Operator(StrEnum):
     EX = "EX"
     CTG = "CTG"
     EXG = "EXG"
+
+
+def operators(kind: Kind) -> list[Operator]:
+    """Those with which WHERE can test a kind of value."""
+    if isinstance(kind, Several):
+        generic = [Operator.CTG, Operator.EXG] * isinstance(kind.item, Text)
+        return [Operator.CT, Operator.EX, *generic]
+    ranked = [Operator.LT, Operator.GT, Operator.LE, Operator.GE]
+    return [
+        Operator.EQ,
+        Operator.NE,
+        *ranked * isinstance(kind, Integer | Text),
+        *[Operator.LK, Operator.NL] * isinstance(kind, Text),
+    ]
 
 
 class Filter(Struct, frozen=True):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from qmgr.objects.attributes import Attribute, Role, Table, option
 from qmgr.objects.command import Verb
-from qmgr.objects.kinds import FLAG, YES_NO, words
+from qmgr.objects.kinds import FLAG, YES_NO, Choice
 
 
 class Naming(Enum):
@@ -81,7 +81,10 @@ def display(
     required: str = "",
 ) -> Form:
     groups = groups or {}
-    flags = (option(word, FLAG, f"Show the {word} group of attributes.") for word in groups)
+    flags = (
+        option(word, _GROUPS[word], FLAG, f"Show the {word} group of attributes.")
+        for word in groups
+    )
     return Form(
         Verb.DISPLAY,
         subject,
@@ -100,9 +103,19 @@ def _names(subject: str, naming: Naming, names: str | None) -> str:
     return "" if naming is Naming.NONE else subject if names is None else names
 
 
-def choice(keyword: str, choices: str, summary: str) -> Attribute:
-    return option(keyword, words(*choices.split()), summary)
+def choice(keyword: str, selector: int, summary: str, /, **words: int) -> Attribute:
+    return option(keyword, selector, Choice(**words), summary)
 
 
-_ALL = option("ALL", FLAG, "Show every attribute.")
-IGNSTATE = option("IGNSTATE", YES_NO, "Whether to succeed if it is that way already.")
+_GROUPS = {
+    "CHINIT": 1124,
+    "CLUSTER": 1125,
+    "EVENT": 1123,
+    "LOG": 1415,
+    "MONITOR": 1258,
+    "PUBSUB": 1291,
+    "SUMMARY": 1309,
+    "SYSTEM": 1122,
+}
+_ALL = option("ALL", 1009, FLAG, "Show every attribute.")
+IGNSTATE = option("IGNSTATE", 1423, YES_NO, "Whether to succeed if it is that way already.")

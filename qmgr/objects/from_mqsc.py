@@ -11,10 +11,10 @@ from qmgr.mqi import limits
 from qmgr.mqi.errors import BadParameter, MQError, NotFound
 from qmgr.mqi.names import nearest
 from qmgr.objects.attributes import Attribute, Role
-from qmgr.objects.command import Command, Filter, Operator, Verb
+from qmgr.objects.command import Command, Filter, Operator, Verb, operators
 from qmgr.objects.form import Form, Naming
 from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
-from qmgr.objects.kinds import FLAG, Choice, Integer, Kind, Secret, Several, Text, Value, members
+from qmgr.objects.kinds import FLAG, Choice, Integer, Kind, Secret, Several, Value, members
 from qmgr.objects.queues import QUEUE_TYPES
 
 _LONGEST_KEYWORD = 40
@@ -244,20 +244,6 @@ class _Reader:
             if row and (value := row.kind.parse(word.text)) is not None:
                 return value
         return _parse(keyword, attribute.kind, word)
-
-
-def operators(kind: Kind) -> list[Operator]:
-    """Those with which WHERE can test a kind of value."""
-    if isinstance(kind, Several):
-        generic = [Operator.CTG, Operator.EXG] * isinstance(kind.item, Text)
-        return [Operator.CT, Operator.EX, *generic]
-    ranked = [Operator.LT, Operator.GT, Operator.LE, Operator.GE]
-    return [
-        Operator.EQ,
-        Operator.NE,
-        *ranked * isinstance(kind, Integer | Text),
-        *[Operator.LK, Operator.NL] * isinstance(kind, Text),
-    ]
 
 
 def _is_flag(attribute: Attribute | None) -> bool:

@@ -21,6 +21,12 @@ OPERATORS = {
     Operator.EXG: "The list has no member like a value that ends in *.",
 }
 
+_NEVER = "Nothing is ever in this state here."
+_UNUSED_SUBSTATES = (
+    "CHADEXIT COMPRESS ENDBATCH HEARTBEAT MQICALL MQPUT MREXIT MSGEXIT NAMESERVER NETCONNECT OTHER"
+    " RCVEXIT RESYNCH SCYEXIT SEND SENDEXIT SERIALIZE SSLHANDSHK"
+)
+
 _COMMON = {
     "ALL": "All of them.",
     "ANY": "Any of them.",
@@ -225,7 +231,26 @@ _NETWORK = {
     "PROTOCOL": {"MQTTV311": "MQTT 3.1.1.", "MQTTV3": "MQTT 3.1.", "HTTP": "HTTP and WebSocket."},
     "PUTAUT": {"DEF": "Put as the channel's user.", "CTX": "Put as the message's user."},
     "QMTYPE": {"REPOS": "A full repository.", "NORMAL": "A partial repository."},
-    "STATUS": {"STOPPED": "Stopped until START.", "INACTIVE": "Idle, and free to start again."},
+    "MCASTAT": {"NOT RUNNING": "No agent is at work."},
+    "SECPROT": {"SSLV3": "SSL 3.", "TLSV1": "TLS 1.0.", "TLSV12": "TLS 1.2.", "TLSV13": "TLS 1.3."},
+    "SUBSTATE": {
+        "MQGET": "Waiting for a message.",
+        "RECEIVE": "Waiting for its partner.",
+        **dict.fromkeys(_UNUSED_SUBSTATES.split(), _NEVER),
+    },
+    "STATUS": {
+        "BINDING": "Agreeing terms with its partner.",
+        "COMPAT": "The broker is stopped, and MQSUB works.",
+        "DISCONNECTED": _NEVER,
+        "INITIALIZING": _NEVER,
+        "PAUSED": "Waiting to try a put again.",
+        "REFUSED": "The neighbour has declined the link.",
+        "REQUESTING": "Asking its partner to send.",
+        "RETRYING": "Waiting to call again.",
+        "SWITCHING": _NEVER,
+        "STOPPED": "Stopped until START.",
+        "INACTIVE": "Idle, and free to start again.",
+    },
     "TRPTYPE": {"TCP": "TCP/IP.", "LU62": "SNA LU 6.2."},
 }
 _SECURITY = {
@@ -379,6 +404,7 @@ _ADMINISTRATION = {
         "QMGR": "By queue manager.",
         "QMGRMAP": "A rule by the calling queue manager's name.",
         "REDUCELOG": "Free unused log extents.",
+        "REMOTE": "A member that is not a neighbour.",
         "SSL": "TLS certificates and settings.",
         "SSLPEERMAP": "A rule by the name in the caller's certificate.",
         "STATISTICS": "End the statistics interval.",

@@ -18,6 +18,8 @@ from qmgr.mqi.reasons import Reason
 
 LARGEST = 999_999_999
 HIDDEN = "********"
+# For a word that is ours alone. It does not fit an MQLONG, so no program can send it.
+UNNUMBERED = 2**31
 
 
 class Kind(ABC):
@@ -179,6 +181,10 @@ class VariableText(Text):
         return str(value)
 
 
+class Pair(VariableText):
+    """A recent and a long-run average, with a comma between. Either may be blank."""
+
+
 class Formed(Text):
     """Text with a grammar of its own. `read` raises a `ValueError` that says what is wrong."""
 
@@ -280,11 +286,6 @@ def integer(value: Value) -> int:
     return value
 
 
-def words(*choices: str) -> Choice:
-    """A choice that has no numbers in the MQI."""
-    return Choice(**dict.fromkeys(choices, 0))
-
-
 def _either(choices: list[str]) -> str:
     *others, last = choices
     return f"{', '.join(others)} or {last}" if others else last
@@ -297,6 +298,7 @@ MODEL_NAME = ObjectName(of="QMODEL")
 TOPIC_NAME = ObjectName(of="TOPIC")
 NAMELIST_NAME = ObjectName(of="NAMELIST")
 STRING = VariableText()
+PAIR = Pair()
 COUNT = Integer()
 PRIORITY = Integer(0, limits.MAX_PRIORITY)
 YES_NO = Choice(YES=1, NO=0)

@@ -163,7 +163,7 @@ QMGR = ObjectType(
         ),
         stored("ROUTEREC", 137, _RECORDING, "MSG", "Where trace-route replies go."),
         Attribute("SCHINIT", 119, _CONTROL, "QMGR", "MANUAL waits for START CHINIT."),
-        stored("SCMDSERV", 120, _CONTROL, "QMGR", "Who starts the command server."),
+        Attribute("SCMDSERV", 120, _CONTROL, "QMGR", "MANUAL waits for START CMDSERV."),
         read_only("SPLCAP", 251, SWITCH, "DISABLED", "Whether protection policies are present."),
         Attribute(
             "SSLCRLNL",

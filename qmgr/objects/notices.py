@@ -106,6 +106,10 @@ _SUCCESSES = {
     },
     "CLUSQMGR": {Verb.DISPLAY: ("AMQ8441I", "Display Cluster Queue Manager details.")},
     "TCLUSTER": {Verb.DISPLAY: ("AMQ8633I", "Display topic details.")},
+    "CMDSERV": {
+        Verb.START: ("AMQ8027I", "MQ command server started."),
+        Verb.STOP: ("AMQ8028I", "MQ command server ended."),
+    },
     "CHINIT": {Verb.START: ("AMQ8024I", "MQ channel initiator started.")},
     "QMSTATUS": {Verb.DISPLAY: ("AMQ8705I", "Display Queue Manager Status Details.")},
     "SVSTATUS": {Verb.DISPLAY: ("AMQ8632I", "Display service status details.")},

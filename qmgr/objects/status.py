@@ -5,6 +5,7 @@ from qmgr.objects.kinds import (
     COUNT,
     DATE,
     NAME,
+    PAIR,
     STRING,
     TIME,
     YES_NO,
@@ -19,15 +20,15 @@ from qmgr.objects.queues import QLOCAL
 from qmgr.objects.topics import ID, ROOT_VALUES, SUB, TOPIC
 
 
-def field(keyword: str, kind: Kind, summary: str) -> Attribute:
-    return read_only(keyword, 0, kind, "", summary)
+def field(keyword: str, selector: int, kind: Kind, summary: str) -> Attribute:
+    return read_only(keyword, selector, kind, "", summary)
 
 
-def blank(keywords: str, kind: Kind = STRING) -> list[Attribute]:
+def blank(kind: Kind = STRING, /, **selectors: int) -> list[Attribute]:
     """Fields that scripts ask for, about things that do not exist here."""
     return [
-        Attribute(each, 0, kind, "", "Has no meaning here.", Role.BLANK)
-        for each in keywords.split()
+        Attribute(keyword, selector, kind, "", "Has no meaning here.", Role.BLANK)
+        for keyword, selector in selectors.items()
     ]
 
 
@@ -35,38 +36,49 @@ def rows_of(table: Table, *keywords: str) -> list[Attribute]:
     return [table.attributes[keyword] for keyword in keywords]
 
 
-def _moment(prefix: str, event: str) -> list[Attribute]:
+def started(date: int, time: int) -> list[Attribute]:
     return [
-        field(f"{prefix}DATE", DATE, f"Date of {event}."),
-        field(f"{prefix}TIME", TIME, f"Time of {event}."),
+        field("STARTDA", date, DATE, "Date on which it started."),
+        field("STARTTI", time, TIME, "Time at which it started."),
     ]
 
 
-_TYPE = field("TYPE", STRING, "Type of status.")
-_APPLTAG = field("APPLTAG", Text(28), "Name of the program.")
-_APPLDESC = field("APPLDESC", STRING, "Description of a built-in program; blank for others.")
-_APPLTYPE = field("APPLTYPE", Choice(USER=25, SYSTEM=7), "SYSTEM is a part of the queue manager.")
-_CHANNEL = field("CHANNEL", STRING, "Channel; blank for a local connection.")
-_CONNAME = field("CONNAME", STRING, "Network address; blank for a local connection.")
-_PID = field("PID", COUNT, "Process id of the program.")
-_USERID = field("USERID", STRING, "User that the program runs as.")
-_URTYPE = field("URTYPE", Choice(QMGR=0), "Who coordinates the unit of work.")
-_HSTATE = field("HSTATE", Choice(ACTIVE=1, INACTIVE=0), "Whether it is waiting for messages.")
-_ACTCONN = field("ACTCONN", ID, "Connection that has it open, or zeros.")
-_TOPICSTR = field("TOPICSTR", STRING, "Topic string.")
+def _moment(prefix: str, date: int, time: int, event: str) -> list[Attribute]:
+    return [
+        field(f"{prefix}DATE", date, DATE, f"Date of {event}."),
+        field(f"{prefix}TIME", time, TIME, f"Time of {event}."),
+    ]
+
+
+_QUEUE_TYPE = field("TYPE", 1103, Choice(QUEUE=1105, HANDLE=1104), "Type of status.")
+_APPLTAG = field("APPLTAG", 3058, Text(28), "Name of the program.")
+_APPLDESC = field(
+    "APPLDESC", 3174, Text(64), "Description of a built-in program; blank for others."
+)
+_APPLTYPE = field(
+    "APPLTYPE", 1, Choice(USER=25, SYSTEM=7), "SYSTEM is a part of the queue manager."
+)
+_CHANNEL = field("CHANNEL", 3501, Text(20), "Channel; blank for a local connection.")
+_CONNAME = field("CONNAME", 3506, Text(264), "Network address; blank for a local connection.")
+_PID = field("PID", 1024, COUNT, "Process id of the program.")
+_USERID = field("USERID", 3025, Text(12), "User that the program runs as.")
+_URTYPE = field("URTYPE", 1132, Choice(QMGR=0), "Who coordinates the unit of work.")
+_HSTATE = field("HSTATE", 1028, Choice(ACTIVE=1, INACTIVE=0), "Whether it is waiting for messages.")
+_ACTCONN = field("ACTCONN", 7006, ID, "Connection that has it open, or zeros.")
+_TOPICSTR = field("TOPICSTR", 2094, STRING, "Topic string.")
 _CONNECTION = (
-    field("CONN", Hex(8), "Connection identifier."),
-    field("EXTCONN", Hex(16), "The part of that identifier which all connections share."),
-    _TYPE,
+    field("CONN", 7006, Hex(8), "Connection identifier."),
+    field("EXTCONN", 0, Hex(16), "The part of that identifier which all connections share."),
+    field("TYPE", 1110, Choice(CONN=1111, HANDLE=1112), "Type of status."),
 )
 _SUBSCRIBER = (
     *rows_of(SUB, "SUBUSER"),
-    *_moment("RESM", "the last MQSUB"),
-    *_moment("LMSG", "the last publication received"),
+    *_moment("RESM", 2098, 2099, "the last MQSUB"),
+    *_moment("LMSG", 3168, 3167, "the last publication received"),
     _ACTCONN,
     *rows_of(SUB, "DURABLE"),
-    *blank("MCASTREL"),
-    field("NUMMSGS", COUNT, "Publications received since it was made, or the last restart."),
+    *blank(MCASTREL=1351),
+    field("NUMMSGS", 1290, COUNT, "Publications received since it was made, or the last restart."),
     *rows_of(SUB, "SUBTYPE"),
 )
 _PENDING = Attribute("PENDING", 0, COUNT, 0, "Messages on its destination queue.", extension=True)
@@ -75,18 +87,22 @@ QUEUE_STATUS = Table(
     "QSTATUS TYPE(QUEUE)",
     (
         *rows_of(QLOCAL, "QUEUE"),
-        _TYPE,
+        _QUEUE_TYPE,
         *rows_of(QLOCAL, "CURDEPTH"),
-        *blank("CURFSIZE CURMAXFS", COUNT),
+        *blank(COUNT, CURFSIZE=1437, CURMAXFS=1438),
         *rows_of(QLOCAL, "IPPROCS"),
-        *_moment("LGET", "the last get, if MONQ is on"),
-        *_moment("LPUT", "the last put, if MONQ is on"),
-        *blank("MEDIALOG"),
+        *_moment("LGET", 3130, 3131, "the last get, if MONQ is on"),
+        *_moment("LPUT", 3128, 3129, "the last put, if MONQ is on"),
+        *blank(MEDIALOG=3073),
         *rows_of(QLOCAL, "MONQ"),
-        field("MSGAGE", COUNT, "Age of the oldest message in seconds, if MONQ is on."),
+        field("MSGAGE", 1227, COUNT, "Age of the oldest message in seconds, if MONQ is on."),
         *rows_of(QLOCAL, "OPPROCS"),
-        field("QTIME", STRING, "Microseconds on the queue, recent and long-run, if MONQ is on."),
-        field("UNCOM", Integer(NO=0, YES=1), "NO, or the number of uncommitted puts and gets."),
+        field(
+            "QTIME", 1226, PAIR, "Microseconds on the queue, recent and long-run, if MONQ is on."
+        ),
+        field(
+            "UNCOM", 1027, Integer(NO=0, YES=1), "NO, or the number of uncommitted puts and gets."
+        ),
     ),
     identifying=3,
 )
@@ -94,22 +110,22 @@ QUEUE_HANDLE_STATUS = Table(
     "QSTATUS TYPE(HANDLE)",
     (
         *rows_of(QLOCAL, "QUEUE"),
-        _TYPE,
+        _QUEUE_TYPE,
         _APPLDESC,
         _APPLTAG,
         _APPLTYPE,
-        *blank("ASTATE"),
-        field("BROWSE", YES_NO, "Whether it is open for browsing."),
+        *blank(ASTATE=1308),
+        field("BROWSE", 1102, YES_NO, "Whether it is open for browsing."),
         _CHANNEL,
         _CONNAME,
         _HSTATE,
-        field("INPUT", Choice(NO=0, SHARED=2, EXCL=4), "How it is open for input."),
-        field("INQUIRE", YES_NO, "Whether it is open for MQINQ."),
-        field("OUTPUT", YES_NO, "Whether it is open for output."),
+        field("INPUT", 1098, Choice(NO=0, SHARED=1, EXCL=2), "How it is open for input."),
+        field("INQUIRE", 1101, YES_NO, "Whether it is open for MQINQ."),
+        field("OUTPUT", 1099, YES_NO, "Whether it is open for output."),
         _PID,
-        *blank("QMURID"),
-        field("SET", YES_NO, "Whether it is open for MQSET."),
-        *blank("TID URID"),
+        *blank(QMURID=7009),
+        field("SET", 1100, YES_NO, "Whether it is open for MQSET."),
+        *blank(TID=1025, URID=7005),
         _URTYPE,
         _USERID,
     ),
@@ -119,11 +135,11 @@ TOPIC_STATUS = Table(
     "TPSTATUS TYPE(TOPIC)",
     (
         _TOPICSTR,
-        field("ADMIN", NAME, "Topic object at exactly this string."),
+        field("ADMIN", 2105, NAME, "Topic object at exactly this string."),
         *rows_of(TOPIC, "CLROUTE", "CLUSTER", *ROOT_VALUES),
-        field("RETAINED", YES_NO, "Whether a publication is retained here."),
-        field("PUBCOUNT", COUNT, "Handles open for publishing here."),
-        field("SUBCOUNT", COUNT, "Subscriptions that match this string."),
+        field("RETAINED", 1300, YES_NO, "Whether a publication is retained here."),
+        field("PUBCOUNT", 215, COUNT, "Handles open for publishing here."),
+        field("SUBCOUNT", 204, COUNT, "Subscriptions that match this string."),
     ),
     identifying=1,
 )
@@ -134,10 +150,10 @@ TOPIC_PUB_STATUS = Table(
     "TPSTATUS TYPE(PUB)",
     (
         _TOPICSTR,
-        *_moment("LPUB", "the last publication"),
+        *_moment("LPUB", 3161, 3162, "the last publication"),
         _ACTCONN,
-        *blank("MCASTREL"),
-        field("NUMPUBS", COUNT, "Publications made through this handle."),
+        *blank(MCASTREL=1351),
+        field("NUMPUBS", 1304, COUNT, "Publications made through this handle."),
     ),
     identifying=1,
 )
@@ -149,24 +165,24 @@ CONNECTION_STATUS = Table(
     (
         *_CONNECTION,
         _PID,
-        *blank("TID"),
+        *blank(TID=1025),
         _APPLDESC,
         _APPLTAG,
         _APPLTYPE,
-        *blank("ASTATE"),
+        *blank(ASTATE=1308),
         _CHANNEL,
-        *blank("CLIENTID"),
+        *blank(CLIENTID=3564),
         _CONNAME,
-        *blank("CONNOPTS", Several(STRING, 64)),
+        *blank(Several(STRING, 64), CONNOPTS=1108),
         _USERID,
-        *blank("UOWLOG"),
-        field("UOWSTDA", DATE, "Date on which the unit of work began."),
-        field("UOWSTTI", TIME, "Time at which the unit of work began."),
-        *blank("UOWLOGDA UOWLOGTI"),
+        *blank(UOWLOG=3064),
+        field("UOWSTDA", 3060, DATE, "Date on which the unit of work began."),
+        field("UOWSTTI", 3061, TIME, "Time at which the unit of work began."),
+        *blank(UOWLOGDA=3062, UOWLOGTI=3063),
         _URTYPE,
-        *blank("EXTURID QMURID"),
-        field("UOWSTATE", Choice(NONE=0, ACTIVE=1), "Whether there is uncommitted work."),
-        *blank("CONNTAG"),
+        *blank(EXTURID=7005, QMURID=7009),
+        field("UOWSTATE", 1128, Choice(NONE=0, ACTIVE=1), "Whether there is uncommitted work."),
+        *blank(CONNTAG=7038),
     ),
     identifying=3,
 )
@@ -174,13 +190,13 @@ CONNECTION_HANDLE_STATUS = Table(
     "CONN TYPE(HANDLE)",
     (
         *_CONNECTION,
-        field("OBJNAME", NAME, "Object that is open."),
-        field("OBJTYPE", Choice(QUEUE=1, QMGR=5, TOPIC=8), "Its type."),
-        field("OPENOPTS", Several(STRING, 64), "Options that it was opened with."),
+        field("OBJNAME", 3046, NAME, "Object that is open."),
+        field("OBJTYPE", 1016, Choice(QUEUE=1, QMGR=5, TOPIC=8), "Its type."),
+        field("OPENOPTS", 1022, Several(STRING, 64), "Options that it was opened with."),
         _HSTATE,
-        *blank("READA DEFREADA"),
+        *blank(READA=189, DEFREADA=188),
         *rows_of(SUB, "DEST", "DESTQMGR", "SUBID"),
-        field("SUBNAME", STRING, "Name of the subscription."),
+        field("SUBNAME", 3152, STRING, "Name of the subscription."),
         _TOPICSTR,
     ),
     identifying=3,

@@ -8,10 +8,10 @@ from mqsc.layout import shown
 from mqsc.vocabulary import Argument, Term, Terms
 from qmgr.objects import glossary
 from qmgr.objects.attributes import Attribute, ObjectType, Role
-from qmgr.objects.command import Verb
+from qmgr.objects.command import Verb, operators
 from qmgr.objects.form import Form, Naming
 from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
-from qmgr.objects.from_mqsc import OPTIONS_WITH_OPPOSITES, operators
+from qmgr.objects.from_mqsc import OPTIONS_WITH_OPPOSITES
 from qmgr.objects.kinds import FLAG, Choice, Kind, ObjectName, Secret, Several
 
 _CAVEATS = {Role.STORED: " (Stored only.)", Role.BLANK: " (Always blank.)"}

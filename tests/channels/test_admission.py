@@ -78,7 +78,7 @@ def test_what_a_channel_brings_for_the_command_queue_is_dead_lettered(
 ):
     a, b = pair(network)
     a.mqsc("ALTER QMGR DEFXMITQ(B)")
-    b.mqsc(script)
+    b.mqsc(f"STOP CMDSERV\n{script}")
 
     a.put(queue, b"x", manager=manager, **fields)
     network.run()
@@ -97,7 +97,8 @@ def test_what_a_channel_brings_for_the_command_queue_is_dead_lettered(
 )
 def test_the_command_queue_takes_nothing_that_a_channel_causes(network, script, cause):
     a, b = pair(network)
-    b.mqsc(script)
+    b.mqsc(f"STOP CMDSERV\n{script}")
+    b.settle()
     b.connect().open(ObjectDescriptor(name=COMMANDS), OpenOption.INPUT_AS_Q_DEF)
 
     a.put("Q", b"x", manager="B")
