@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := qmgr mqsc cli samples
+SOURCES := qmgr mqsc cli samples pytest_qmgr
 READY := .venv/.installed
 
 .PHONY: run demo test lint bench capture docs

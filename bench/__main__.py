@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import administration, latency
+from bench import administration, fixture, latency
 from bench.rig import daemon
 from bench.workloads import WORKLOADS, Workload
 from tools.scratch import use_scratch_home
@@ -30,6 +30,8 @@ def main(words: list[str]) -> None:
             print(f"strmqm to first message: {seconds:.2f} s\n")
         if words in ([], ["runmqsc"]):
             _print_runmqsc()
+        if words in ([], ["fixture"]):
+            _print_fixture()
         print(f"{'Messages a second':32}{'Median':>9}{'Range':>20}{'Target':>9}")
         for workload in WORKLOADS:
             if all(word in workload.title for word in words):
@@ -58,6 +60,15 @@ def _print_runmqsc() -> None:
     print(f"{'  growth (10 is linear)':32}{defining:>9.1f}{displaying:>20.1f}")
     ping, importing = administration.ping_and_import()
     print(f"  PING QMGR: {ping * 1000:.0f} ms; import prompt_toolkit: {importing * 1000:.0f} ms\n")
+
+
+def _print_fixture() -> None:
+    runs = [fixture.cold_start_and_reset() for _ in range(_RUNS)]
+    cold, reset = (median(each) for each in zip(*runs, strict=True))
+    print(
+        f"pytest fixture with {fixture.QUEUES} queues: cold start {cold * 1000:.0f} ms,"
+        f" reset {reset * 1000:.1f} ms, which is {reset / cold:.1%} (target: under 10%)\n"
+    )
 
 
 def _print_slow_disk() -> None:

@@ -1,8 +1,9 @@
-"""Turns a script's bytes into lines of text, as they arrive."""
+"""Finds scripts, and turns their bytes into lines of text, as they arrive."""
 
 import codecs
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 _LATIN_1_FALLBACK = "mqsc.latin-1"
 
@@ -14,6 +15,15 @@ def _read_as_latin_1(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error(_LATIN_1_FALLBACK, _read_as_latin_1)
+
+
+def script_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """Each file as it is given; and from each folder its `*.mqsc` files, in order of name."""
+    for path in paths:
+        if path.is_dir():
+            yield from sorted(each for each in path.iterdir() if each.suffix.lower() == ".mqsc")
+        else:
+            yield path
 
 
 def read_lines(stream: io.BufferedReader, max_length: int) -> Iterator[str]:

@@ -5,10 +5,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from mqsc.decoding import script_files
 from mqsc.layout import printable
 from qmgr.daemon.development import ADMIN, ADMIN_CHANNEL, APP, APP_CHANNEL, Passwords
 from qmgr.daemon.lifecycle import Launch, NameTaken, Settings, StartFailed, create, run
-from qmgr.daemon.scripts import script_files
 from qmgr.home.location import Location, default_name, manager_names, set_default_name
 from qmgr.home.status import AlreadyRunning
 from qmgr.mqi import limits

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from qmgr.engine.definition import Definition
 from qmgr.engine.manager import QueueManager
-from qmgr.mqi.endpoints import DEFAULT_PORT
+from qmgr.mqi.endpoints import DEFAULT_PORT, Endpoint
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.programs import LISTENER
@@ -23,8 +23,11 @@ class Listener:
 
 
 class Listeners:
+    """If `only` is set, every listener listens there, whatever its definition says."""
+
     def __init__(self, manager: QueueManager, network: Network) -> None:
         self.running: dict[str, Listener] = {}
+        self.only: Endpoint | None = None
         self._core = manager.core
         self._catalogue = manager.catalogues[LISTENER]
         self._network = network
@@ -40,11 +43,11 @@ class Listeners:
     def start(self, definition: Definition) -> None:
         if definition.name in self.running:
             raise MQError(Reason.LISTENER_RUNNING, f"{definition} is running already")
-        address = definition.text("IPADDR")
-        port, backlog = (
+        address, port = self.only or (
+            definition.text("IPADDR"),
             definition.number("PORT") or DEFAULT_PORT,
-            definition.number("BACKLOG") or _DEFAULT_BACKLOG,
         )
+        backlog = definition.number("BACKLOG") or _DEFAULT_BACKLOG
         try:
             listening = self._network.listen(("" if address == "*" else address, port), backlog)
         except OSError as error:

@@ -12,11 +12,11 @@ from qmgr.channels.screening import Denial, Screening, approach_of, check_protec
 from qmgr.engine.identity import Identity
 from qmgr.engine.intake import Intake, Offer, Verdict, is_ordinary
 from qmgr.engine.manager import QueueManager
-from qmgr.engine.triggers import TRIGGER_MESSAGE
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import case_hint, is_name, quote
 from qmgr.mqi.reasons import Reason
+from qmgr.mqi.trigger import Trigger
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.system import CHANNEL_INITIATION_QUEUE
 from qmgr.wire.codec import PeerError
@@ -224,10 +224,8 @@ class Channels:
     def _triggered(self, offer: Offer) -> Verdict:
         message = offer.message
         try:
-            _, _, queue_name, _, data, *_, user_data = TRIGGER_MESSAGE.unpack(
-                message.body, message.descriptor
-            )
-            named = data or user_data
+            trigger = Trigger.read(message)
+            named, queue_name = trigger.data or trigger.user_data, trigger.queue
             channel = self.find(named) if named else next(self.serving(queue_name), None)
             if channel is None:
                 raise ValueError(f"no channel has XMITQ({quote(queue_name)})")

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import DecodeError, Struct, json
 
+from mqsc.decoding import script_files
 from qmgr.daemon.error_log import ErrorLog
 from qmgr.daemon.peers import user_name
 from qmgr.engine.environment import Environment
@@ -47,7 +48,11 @@ class StartFailed(Exception):
 
 
 def create(
-    location: Location, values: Mapping[str, Value], settings: Settings, port: int | None = None
+    location: Location,
+    values: Mapping[str, Value],
+    settings: Settings,
+    port: int | None = None,
+    furnish: Callable[[QueueManager], None] | None = None,
 ) -> int:
     """Return the number of default objects. Raise `NameTaken` if it is.
 
@@ -70,6 +75,8 @@ def create(
                 manager.registry(LISTENER).create(
                     LISTENER, "SYSTEM.LISTENER.TCP.1", {"CONTROL": "QMGR", "PORT": port}
                 )
+            if furnish:
+                furnish(manager)
             batch = manager.core.journal.cut()
             store.write(batch)
             store.commit()
@@ -89,13 +96,18 @@ def create(
 
 @dataclass(frozen=True, slots=True)
 class Launch:
-    """How to run. `ready` is called once programs can connect, and `grace` bounds a SIGTERM."""
+    """How to run. `ready` is called once programs can connect, and `grace` bounds a SIGTERM.
+
+    One that is `confined` serves a test suite. Every listener listens on `endpoint`, which another
+    process has reserved, and the programs of services stay in its process group.
+    """
 
     ready: Callable[[], None]
     scripts: Sequence[Path] = ()
     development: "Passwords | None" = None
     networking: bool = True
     endpoint: Endpoint | None = None
+    confined: bool = False
     echo_log: bool = False
     grace: float = limits.QUIESCE_SECONDS
     open_store: Callable[[Path], SqliteStore] = SqliteStore
@@ -154,10 +166,11 @@ def _serve(
 
     async def prepare(server: Server) -> None:
         services = server.services
+        services.listeners.only = launch.endpoint if launch.confined else None
         services.broker.follow_attributes()
         if launch.development:
             development.apply(services, launch.development)
-        for path in scripts.script_files([*_remembered_scripts(location), *launch.scripts]):
+        for path in script_files([*_remembered_scripts(location), *launch.scripts]):
             await scripts.apply_script(services, path)
         services.start(networking=launch.networking)
         # A script that was written for IBM's image defines a listener of its own on the same port.
@@ -169,7 +182,7 @@ def _serve(
                 raise OSError(error.explanation) from None
 
     async def serve() -> State:
-        return await Server(location, manager, store, log).serve(
+        return await Server(location, manager, store, log, confined=launch.confined).serve(
             prepare, launch.ready, launch.grace
         )
 

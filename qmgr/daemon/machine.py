@@ -24,15 +24,16 @@ _PASSWORD_THREADS = 2
 
 
 class _Child:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+    def __init__(self, process: "subprocess.Popen[bytes]", detached: bool) -> None:
         self.pid = process.pid
         self._process = process
+        self._kill = os.killpg if detached else os.kill
 
     def terminate(self) -> None:
         """Its own children too, since a service is often a script that starts the real program."""
         if self._process.returncode is None:
             with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.pid, signal.SIGTERM)
+                self._kill(self.pid, signal.SIGTERM)
 
 
 class _Check:
@@ -44,9 +45,15 @@ class _Check:
 
 
 class ThisMachine:
-    """`hand_over` runs a function on the event loop, and may be called from any thread."""
+    """`hand_over` runs a function on the event loop, and may be called from any thread.
 
-    def __init__(self, location: Location, hand_over: Callable[[Callable[[], None]], None]) -> None:
+    With `detach`, each program has a session of its own.
+    """
+
+    def __init__(
+        self, location: Location, hand_over: Callable[[Callable[[], None]], None], *, detach: bool
+    ) -> None:
+        self._detach = detach
         self._checkers = ThreadPoolExecutor(_PASSWORD_THREADS, "password")
         self._folder = location.folder
         self._hand_over = hand_over
@@ -94,7 +101,7 @@ class ThisMachine:
                 stderr=self._output(invocation.stderr, files),
                 cwd=self._folder,
                 env={**os.environ, "QMGR_HOME": str(data_folder()), **invocation.environment},
-                start_new_session=True,
+                start_new_session=self._detach,
             )
 
         def watch() -> None:
@@ -102,7 +109,7 @@ class ThisMachine:
             self._hand_over(lambda: ended(status))
 
         threading.Thread(target=watch, daemon=True).start()
-        return _Child(process)
+        return _Child(process, self._detach)
 
     def _output(self, name: str, files: ExitStack) -> int:
         if not name:

@@ -71,8 +71,9 @@ class _Listening:
 
 
 class TcpNetwork:
-    def __init__(self, server: Server, folder: Path) -> None:
+    def __init__(self, server: Server, folder: Path, *, share_ports: bool) -> None:
         self._server = server
+        self._share_ports = share_ports
         self._keys = KeyRing(server.manager.core.definition, folder)
         self._lobby = Lobby(server, self._keys)
         self._tasks: set[asyncio.Task[None]] = set()
@@ -89,7 +90,11 @@ class TcpNetwork:
         family = socket.AF_INET6 if both or ":" in host else socket.AF_INET
         try:
             listening = socket.create_server(
-                (host, port), family=family, backlog=backlog, dualstack_ipv6=both
+                (host, port),
+                family=family,
+                backlog=backlog,
+                reuse_port=self._share_ports,
+                dualstack_ipv6=both,
             )
         except (TypeError, ValueError) as error:
             raise OSError(f"the address is not valid: {error}") from None

@@ -1,7 +1,6 @@
 """Configuration that is applied as a queue manager starts, before any program can connect."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -14,15 +13,6 @@ from qmgr.admin.steps import Pending
 from qmgr.engine.identity import ITSELF
 from qmgr.mqi import limits
 from qmgr.mqi.responses import Response
-
-
-def script_files(paths: Iterable[Path]) -> Iterator[Path]:
-    """Each file as it is given; and from each folder its `*.mqsc` files, in order of name."""
-    for path in paths:
-        if path.is_dir():
-            yield from sorted(each for each in path.iterdir() if each.suffix.lower() == ".mqsc")
-        else:
-            yield path
 
 
 async def apply_script(services: Services, path: Path) -> None:

@@ -38,7 +38,13 @@ class Server:
     """Work happens in turns: clients' requests, then deliveries, then one commit for them all."""
 
     def __init__(
-        self, location: Location, manager: QueueManager, store: Store, log: ErrorLog
+        self,
+        location: Location,
+        manager: QueueManager,
+        store: Store,
+        log: ErrorLog,
+        *,
+        confined: bool = False,
     ) -> None:
         self.manager = manager
         self.log = log
@@ -54,7 +60,9 @@ class Server:
         self._deserted = asyncio.Event()
         self._child_ended = asyncio.Event()
         self.services = Services(
-            manager, TcpNetwork(self, location.folder), ThisMachine(location, self._hand_over)
+            manager,
+            TcpNetwork(self, location.folder, share_ports=confined),
+            ThisMachine(location, self._hand_over, detach=not confined),
         )
 
     async def serve(

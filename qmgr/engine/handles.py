@@ -220,7 +220,7 @@ class ObjectHandle:
             else:
                 queues.collect(queue)
                 if self.inputs:
-                    self._manager.core.triggers.review(queue)
+                    self._manager.core.triggers.reader_left(queue)
 
     def _deletes_queue(self, options: CloseOption) -> bool:
         """Check the options of a close, and say whether they delete a permanent dynamic queue."""

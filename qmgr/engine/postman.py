@@ -7,10 +7,10 @@ from qmgr.engine.entries import Entry
 from qmgr.engine.environment import put_moment
 from qmgr.engine.identity import Author
 from qmgr.engine.resolution import Path, Resolver
-from qmgr.mqi import ccsid, limits, properties, transmission
-from qmgr.mqi.dead_letter import FORMAT_DEAD_LETTER, DeadLetterHeader
+from qmgr.mqi import limits, properties, transmission
+from qmgr.mqi.dead_letter import DeadLetterHeader
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.message import LITTLE_ENDIAN, NO_ID, ApplicationType, Message
+from qmgr.mqi.message import NO_ID, ApplicationType, Message
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.transmission import Address
 from qmgr.objects.system import COMMAND_QUEUE
@@ -105,9 +105,7 @@ class Postman:
             core.name[:28],
             *put_moment(int(core.now() * 100)),
         )
-        outer = replace(md, format=FORMAT_DEAD_LETTER, encoding=LITTLE_ENDIAN, ccsid=ccsid.UTF_8)
-        letter = Message(header.pack() + message.body, outer, message.properties)
-        return self.stage(path, letter, author, expires_at)
+        return self.stage(path, header.wrap(message), author, expires_at)
 
     def dead_letter_path(self, fallback: str = "") -> Path:
         core = self._core

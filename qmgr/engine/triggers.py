@@ -1,6 +1,6 @@
 """Triggering: tells the monitor of an initiation queue that a queue has work and no reader."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
@@ -10,12 +10,8 @@ from qmgr.engine.queue import LocalQueue
 from qmgr.engine.queues import Queues
 from qmgr.mqi import ccsid
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.layouts import Layout
 from qmgr.mqi.message import Descriptor, Message
-
-FORMAT_TRIGGER = "MQTRIG"
-# StrucId, Version, QName, ProcessName, TriggerData, ApplType, ApplId, EnvData, UserData.
-TRIGGER_MESSAGE = Layout("4t i 48t 48t 64t i 256t 128t 128t")
+from qmgr.mqi.trigger import FORMAT_TRIGGER, Trigger
 
 
 class Triggers:
@@ -35,32 +31,62 @@ class Triggers:
         if entry.rank < definition.number("TRIGMPRI"):
             return
         since = self._core.now() - self._fired_at.get(queue, 0)
+        recent = since * 1000 < self._core.definition.number("TRIGINT")
         match definition.text("TRIGTYPE"):
             case "EVERY":
                 self._fire(queue)
-            case "FIRST" if since * 1000 < self._core.definition.number("TRIGINT"):
+            case "FIRST" if recent and _waiting(queue) > 1:
                 pass
             case _:
                 self._fire_if_neglected(queue)
 
+    def backing_out(self, puts: list[Entry]) -> None:
+        """FIRST and DEPTH count uncommitted messages, so they fire even if those are withdrawn."""
+        counted = {
+            entry.queue: None
+            for entry in puts
+            if entry.queue.triggered and entry.rank >= entry.queue.definition.number("TRIGMPRI")
+        }
+        self._fire_unless_fired(counted)
+
+    def backed_out(self, puts: list[Entry], gets: list[Entry]) -> None:
+        for queue in {entry.queue: None for entry in puts if entry.queue.triggered}:
+            if not _waiting(queue):
+                # The next message is a first one again.
+                self.review(queue)
+        self._fire_unless_fired({entry.queue: None for entry in gets if entry.queue.triggered})
+
+    def reader_left(self, queue: LocalQueue) -> None:
+        """With EVERY, each message that is waiting has had its trigger already."""
+        if queue.triggered and queue.definition.text("TRIGTYPE") != "EVERY":
+            self.review(queue)
+
     def review(self, queue: LocalQueue) -> None:
-        """Look at what is waiting, now that a reader has gone or the attributes have changed."""
+        """Look afresh at what is waiting, as when the attributes have changed."""
         self._fired_at.pop(queue, None)
         if queue.triggered and not queue.deleted:
             self._fired_at[queue] = 0
             self._fire_if_neglected(queue)
 
     def opened_for_input(self, monitored: LocalQueue) -> None:
+        if sum(handle.inputs for handle in monitored.definition.handles) > 1:
+            return
         for queue in list(self._fired_at):
             if queue.deleted or queue.definition.text("INITQ") == monitored.name:
                 self.review(queue)
+
+    def _fire_unless_fired(self, queues: Iterable[LocalQueue]) -> None:
+        for queue in queues:
+            kind = queue.definition.text("TRIGTYPE")
+            if not queue.deleted and kind != "EVERY" and not self._fired_at.get(queue):
+                self._fire_if_neglected(queue)
 
     def _fire_if_neglected(self, queue: LocalQueue) -> None:
         definition = queue.definition
         by_depth = definition.text("TRIGTYPE") == "DEPTH"
         needed = definition.number("TRIGDPTH") if by_depth else 1
-        waiting = queue.lineup.count_from(definition.number("TRIGMPRI"))
-        if waiting >= needed and not _has_reader(queue) and self._fire(queue) and by_depth:
+        neglected = _waiting(queue) >= needed and not _has_reader(queue)
+        if neglected and self._fire(queue) and by_depth:
             self._queues.set(definition, {"TRIGGER": False})
 
     def _fire(self, queue: LocalQueue) -> bool:
@@ -88,6 +114,11 @@ class Triggers:
         return True
 
 
+def _waiting(queue: LocalQueue) -> int:
+    """The lineup still holds what has been got under syncpoint, and the depth does not."""
+    return min(queue.depth, queue.lineup.count_from(queue.definition.number("TRIGMPRI")))
+
+
 def _has_reader(queue: LocalQueue) -> bool:
     return any(handle.inputs for handle in queue.definition.handles)
 
@@ -96,17 +127,13 @@ def _trigger_message(
     queue: Definition, process: Definition | None, monitored: LocalQueue
 ) -> Message:
     details = ("APPLICID", "ENVRDATA", "USERDATA")
-    body = TRIGGER_MESSAGE.pack(
-        (
-            "TM",
-            1,
-            queue.name,
-            process.name if process else "",
-            queue.text("TRIGDATA"),
-            process.number("APPLTYPE") if process else -1,
-            *(process.text(keyword) if process else "" for keyword in details),
-        )
-    )
+    body = Trigger(
+        queue.name,
+        process.name if process else "",
+        queue.text("TRIGDATA"),
+        process.number("APPLTYPE") if process else -1,
+        *(process.text(keyword) if process else "" for keyword in details),
+    ).pack()
     priority = monitored.definition.number("DEFPRTY")
     return Message(
         body, Descriptor(format=FORMAT_TRIGGER, ccsid=ccsid.UTF_8, priority=priority, persistence=0)

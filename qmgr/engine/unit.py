@@ -67,9 +67,11 @@ class UnitOfWork:
 
     def back_out(self) -> None:
         puts, gets = self._end()
+        self._core.triggers.backing_out(puts)
         withdraw(puts)
         for entry in gets:
             entry.queue.back_out_get(entry)
+        self._core.triggers.backed_out(puts, gets)
 
     def commit_first(self, count: int) -> None:
         """Commit so many gets, and offer the others again as if they had never been got."""

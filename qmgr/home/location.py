@@ -30,14 +30,15 @@ def data_folder() -> Path:
 
 
 class Location:
-    """Where one queue manager's files are, or would be."""
+    """Where one queue manager's files are, or would be. `scratch` ones need no syncing."""
 
-    def __init__(self, name: str, folder: Path | None = None) -> None:
+    def __init__(self, name: str, folder: Path | None = None, *, scratch: bool = False) -> None:
         if not is_name(name):
             raise MQError(
                 Reason.Q_MGR_NAME_ERROR, f"{quote(name)} is not a queue manager name of {NAME_RULE}"
             )
         self.name = name
+        self.scratch = scratch
         self.folder = folder or data_folder() / "qmgrs" / name.translate(_TO_FOLDER)
         self.store = self.folder / "store.db"
         self.settings = self.folder / "settings.json"
@@ -91,15 +92,17 @@ def set_default_name(name: str | None) -> None:
         path.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str, *, sync: bool = True) -> None:
     """Replace a small file so that neither a reader nor a power cut finds half of it."""
     draft = path.with_name(f"{path.name}.{os.getpid()}")
     with draft.open("w", encoding="utf-8") as file:
         file.write(text)
         file.flush()
-        os.fsync(file.fileno())
+        if sync:
+            os.fsync(file.fileno())
     draft.replace(path)
-    sync_folder(path.parent)
+    if sync:
+        sync_folder(path.parent)
 
 
 def sync_folder(folder: Path) -> None:

@@ -41,7 +41,7 @@ class AlreadyRunning(Exception):
 
 def record(location: Location, state: State) -> None:
     """Only the holder of the lock may call this."""
-    write_whole(location.state, f"{state.name} {os.getpid()}\n")
+    write_whole(location.state, f"{state.name} {os.getpid()}\n", sync=not location.scratch)
 
 
 def recorded(location: Location) -> Status:

@@ -3,14 +3,18 @@
 from dataclasses import astuple, dataclass
 from typing import Self
 
+from msgspec.structs import replace
+
+from qmgr.mqi.ccsid import UTF_8
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.layouts import Layout
-from qmgr.mqi.message import Message
+from qmgr.mqi.message import LITTLE_ENDIAN, Message
 from qmgr.mqi.reasons import Reason
 
 FORMAT_DEAD_LETTER = "MQDEAD"
 
 _DLH = Layout("4t i i 48t 48t i i 8t i 28t 8t 8t")
+DEAD_LETTER_HEADER_BYTES = _DLH.size
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,13 @@ class DeadLetterHeader:
     def pack(self) -> bytes:
         """Return the 172 bytes, little-endian and in UTF-8."""
         return _DLH.pack(("DLH", 1, *astuple(self)))
+
+    def wrap(self, message: Message) -> Message:
+        """Put it ahead of the message that it describes."""
+        md = replace(
+            message.descriptor, format=FORMAT_DEAD_LETTER, encoding=LITTLE_ENDIAN, ccsid=UTF_8
+        )
+        return Message(self.pack() + message.body, md, message.properties)
 
     @classmethod
     def split(cls, message: Message) -> tuple[Self, bytes]:

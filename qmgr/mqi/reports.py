@@ -36,6 +36,9 @@ class Feedback(IntEnum):
     EXPIRATION = 258
     COA = 259
     COD = 260
+    APPL_CANNOT_BE_STARTED = 265
+    TM_ERROR = 266
+    APPL_TYPE_ERROR = 267
     PAN = 275
     NAN = 276
 

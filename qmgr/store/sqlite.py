@@ -48,13 +48,16 @@ class StoreError(Exception):
 class SqliteStore:
     """One connection writes, and a read-only one fetches bodies while a commit is under way.
 
-    `commit` may run on another thread, so long as no other write overlaps it.
+    `commit` may run on another thread, so long as no other write overlaps it. Without `sync`,
+    a commit survives the death of the process, and not a power cut.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, sync: bool = True) -> None:
         self._path = path
         with _explained(path):
-            self._database = _open(path, "rw", _WRITER)
+            self._database = _open(
+                path, "rw", _WRITER if sync else (*_WRITER, ("synchronous", "off"))
+            )
             self._check_format()
             self.incarnation = str(self._fact("incarnation"))
             self._reader = _open(path, "ro", ()).connection()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from qmgr import OpenOption
-from qmgr.mqi.requests import ObjectDescriptor
+from qmgr import GetOption, Message, OpenOption, PutOption
+from qmgr.mqi.requests import GetRequest, ObjectDescriptor
 from tests.channels.scenes import pair, state
 
 SETUP = (
@@ -81,6 +81,52 @@ def test_depth_turns_triggering_off_until_it_is_set_again(simulation):
     simulation.mqsc("ALTER QLOCAL(Q) TRIGGER")
 
     assert triggers(simulation) == 2
+
+
+@pytest.mark.parametrize(
+    ("kind", "counts"), [("FIRST", [1, 2]), ("DEPTH", [1, 1]), ("EVERY", [0, 1])]
+)
+def test_first_and_depth_fire_for_a_put_that_is_backed_out(simulation, kind, counts):
+    simulation.mqsc(f"{SETUP}ALTER QLOCAL(Q) TRIGTYPE({kind})")
+    reader(simulation, "INIT")
+    program = simulation.connect()
+    handle = program.open(ObjectDescriptor(name="Q"), OpenOption.OUTPUT)
+    program.put(handle, Message(), PutOption.SYNCPOINT)
+    assert triggers(simulation) == 0
+
+    program.back_out()
+    after_backout = triggers(simulation)
+    program.put(handle, Message(), PutOption.SYNCPOINT)
+    program.commit()
+
+    assert [after_backout, triggers(simulation)] == counts
+
+
+@pytest.mark.parametrize(("outcome", "count"), [("commit", 0), ("back_out", 1), ("end", 1)])
+def test_a_message_that_was_got_fires_again_only_if_it_comes_back(simulation, outcome, count):
+    simulation.mqsc(SETUP)
+    reader(simulation, "INIT")
+    program = simulation.connect()
+    handle = program.open(ObjectDescriptor(name="Q"), OpenOption.INPUT_SHARED)
+    simulation.put("Q", b"x")
+    program.get(handle, GetRequest(GetOption.SYNCPOINT))
+    program.close(handle)
+    assert triggers(simulation) == 0
+
+    getattr(program, outcome)()
+
+    assert triggers(simulation) == count
+
+
+def test_every_does_not_fire_again_for_a_reader_that_leaves_or_a_second_monitor(simulation):
+    simulation.mqsc(f"{SETUP}ALTER QLOCAL(Q) TRIGTYPE(EVERY)")
+    reader(simulation, "INIT")
+    simulation.put("Q", b"x")
+
+    reader(simulation, "Q").end()
+    reader(simulation, "INIT")
+
+    assert triggers(simulation) == 1
 
 
 @pytest.mark.parametrize("naming", ["", "TRIGDATA(A.B)", "PROCESS(P)"])
