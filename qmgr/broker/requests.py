@@ -9,10 +9,11 @@ from qmgr.engine.identity import Author
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.headers import FORMAT_RFH2
 from qmgr.mqi.message import ID_LENGTH, NO_ID, ApplicationType, Message
 from qmgr.mqi.names import is_name, quote, trim
 from qmgr.mqi.reasons import Reason
-from qmgr.mqi.rfh import FORMAT_RFH2, Rfh2Header, RfhHeader
+from qmgr.mqi.rfh import Rfh2Header, RfhHeader
 from qmgr.mqi.transmission import Address
 from qmgr.objects.system import CONTROL_QUEUE, DEFAULT_STREAM
 

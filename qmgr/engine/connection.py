@@ -65,9 +65,14 @@ class Connection:
         self._check_opening(0, OpenOption.FAIL_IF_QUIESCING in checked)
         self.object(number).extend(checked)
 
-    def close(self, number: int, options: int = 0) -> None:
-        self._handle(number).close(close_options(options))
+    def close(self, number: int, options: int = 0) -> Reason | None:
+        """Return a warning if it leaves a group or a logical message unfinished."""
+        handle = self._handle(number)
+        handle.close(close_options(options))
         del self.handles[number]
+        if isinstance(handle, ObjectHandle):
+            return handle.putting.warning or handle.getting.warning
+        return None
 
     def put(
         self,
@@ -92,6 +97,8 @@ class Connection:
         provenance: Provenance = LOCAL,
         context: int = 0,
     ) -> Receipt:
+        if put_mode(options).logical_order:
+            raise MQError(Reason.OPTIONS_ERROR, "LOGICAL_ORDER needs a handle that stays open")
         if target.kind == ObjectKind.QUEUE:
             self._manager.resolver.refuse_model(trim(target.name), trim(target.manager))
         access = OpenOption.OUTPUT | put_mode(options).context

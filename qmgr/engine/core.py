@@ -14,6 +14,7 @@ from qmgr.engine.entries import NEVER, Content, Entry
 from qmgr.engine.environment import Environment, Identifiers, local_moment
 from qmgr.engine.identity import Author
 from qmgr.engine.journal import Journal
+from qmgr.engine.parts import ALONE, Part
 from qmgr.engine.shelf import Shelf
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.message import UNLIMITED, Message
@@ -102,6 +103,7 @@ class Core:
             expires_at,
             md.report,
             author,
+            Part.of(md) if md.msg_flags else ALONE,
         )
         self.bodies.check_room(content)
         return content

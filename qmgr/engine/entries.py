@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final
 from msgspec import Struct, msgpack
 
 from qmgr.engine.identity import Author
+from qmgr.engine.parts import Part
 from qmgr.mqi.message import Message
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Content(Struct, eq=False, gc=False):
     expires_at: float
     report: int
     author: Author
+    part: Part
     references: int = 0
     batch: int = 0
     journalled: bool = False

@@ -1,11 +1,16 @@
 """MQGET: selects a ready entry, and accepts it, locks it or leaves it."""
 
+from qmgr.engine import assembly
 from qmgr.engine.core import Core
 from qmgr.engine.entries import READY, Entry
 from qmgr.engine.handles import ObjectHandle
 from qmgr.engine.modes import GetMode, get_mode
+from qmgr.engine.parts import ALONE
+from qmgr.engine.presenting import IN_HANDLE, present
 from qmgr.engine.queue import LocalQueue, inhibited
 from qmgr.engine.rendering import render
+from qmgr.engine.search import Available, Wanted
+from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import NO_ID, UNLIMITED, ReceivedMessage
 from qmgr.mqi.reasons import Reason
@@ -23,43 +28,159 @@ def get(core: Core, handle: ObjectHandle, request: GetRequest) -> ReceivedMessag
         return ReceivedMessage()
     if mode.browse:
         handle.unlock()
+        _begin_browse(handle, mode)
     if mode.under_cursor:
         entry: Entry | None = _under_cursor(handle)
     elif handle.locked:
-        entry = _select_despite_lock(handle, handle.locked, request)
+        entry = _select_despite_lock(handle, handle.locked, request, mode)
     else:
-        cursor = handle.cursor if mode.from_cursor else None
-        entry = queue.select(request.msg_id, request.correl_id, cursor)
+        entry = select(handle, queue, request, mode)
     if entry is None:
         if mode.browse and not mode.from_cursor:
             handle.cursor = None
         return None
 
-    if entry.content.length > handle.caller.max_length and (
-        request.max_length is None or request.max_length > handle.caller.max_length
-    ):
-        raise handle.caller.too_long(entry.content.length)
-    message = view(core, entry, mode)
-    if request.max_length is not None and message.length > request.max_length:
-        message.body = message.body[: request.max_length]
-        if not mode.accept_truncated:
-            message.warning = Reason.TRUNCATED_MSG_FAILED
-            return message
-        message.warning = Reason.TRUNCATED_MSG_ACCEPTED
-    if mode.browse:
-        handle.cursor = entry
-        if mode.lock:
-            queue.lock(entry)
-            handle.locked = entry
+    entries = _segments(handle, entry) if mode.complete else [entry]
+    if not entries:
+        return None
+    if len(entries) == 1:
+        _check_length(handle, request, entry.content.length)
+        message = render(core, entry)
     else:
-        if syncpoint := _in_syncpoint(mode, message):
-            handle.caller.unit.check_room(1)
-        handle.caller.unit.accept(entry, syncpoint)
-        if handle.locked is entry:
-            handle.locked = None
+        message, entries = _join(core, handle, request, entries)
+    present(core, message, handle, request, mode)
+    if message.warning is Reason.TRUNCATED_MSG_FAILED:
+        return message
+    if mode.browse:
+        _browsed(handle, entries, mode)
+    else:
+        _take(handle, entries, mode, message)
     if handle.saves_context:
         handle.context = None if mode.browse else message.descriptor
     return message
+
+
+def select(
+    handle: ObjectHandle, queue: LocalQueue, request: GetRequest, mode: GetMode
+) -> Entry | None:
+    if not (handle.selector or mode.heeds_groups or matches_place(request)):
+        cursor = handle.cursor if mode.from_cursor else None
+        return queue.select(request.msg_id, request.correl_id, cursor)
+    assert handle.searches
+    return handle.searches.next(_wanted(handle, request, mode), len(handle.receptions))
+
+
+def matches_place(request: GetRequest) -> bool:
+    return request.group_id != NO_ID or request.sequence is not None or request.offset is not None
+
+
+def _wanted(handle: ObjectHandle, request: GetRequest, mode: GetMode) -> Wanted:
+    group_id, sequence, offset = request.group_id, request.sequence, request.offset
+    after = handle.cursor if mode.from_cursor else None
+    available = Available.ALL_SEGMENTS if mode.all_segments else Available.ITSELF
+    if mode.all_messages:
+        available = Available.ALL_MESSAGES
+    if mode.logical_order:
+        if unfinished := (handle.browsing if mode.browse else handle.getting).unfinished:
+            if mode.complete and not unfinished.last.ends_message:
+                cause = f"part of {unfinished} has been got, so COMPLETE_MSG cannot be given"
+                raise MQError(Reason.INCOMPLETE_MSG, cause)
+            place, after = unfinished.expected, None
+            # What has been taken already is not there to be counted.
+            whole = mode.all_segments and unfinished.last.ends_message
+            available = Available.ALL_SEGMENTS if whole else Available.ITSELF
+        else:
+            place, after = (group_id, 1, 0), handle.group_start if mode.from_cursor else None
+        if not (
+            group_id in (NO_ID, place[0])
+            and sequence in (None, place[1])
+            and offset in (None, place[2])
+        ):
+            raise MQError(
+                Reason.MATCH_OPTIONS_ERROR,
+                f"the next in logical order has MsgSeqNumber {place[1]} and offset {place[2]}"
+                + (f" in {unfinished}" if unfinished else ""),
+            )
+        group_id, sequence, offset = place
+    if mode.complete:
+        if offset:
+            raise MQError(Reason.MATCH_OPTIONS_ERROR, "a complete message has offset 0")
+        offset = 0
+    return Wanted(request.msg_id, request.correl_id, group_id, sequence, offset, available, after)
+
+
+def _segments(handle: ObjectHandle, first: Entry) -> list[Entry]:
+    if offset := first.content.part.offset:
+        cause = f"the message under the cursor on {handle} is a segment at offset {offset}"
+        raise MQError(Reason.INVALID_MSG_UNDER_CURSOR, cause)
+    return assembly.segments_from(first)
+
+
+def _join(
+    core: Core, handle: ObjectHandle, request: GetRequest, segments: list[Entry]
+) -> tuple[ReceivedMessage, list[Entry]]:
+    length = sum(each.content.length for each in segments)
+    _check_length(handle, request, length)
+    if length > limits.MESSAGE_BYTES:
+        raise MQError(
+            Reason.DATA_LENGTH_ERROR,
+            f"the segments have {length} bytes, and no message may have more than"
+            f" {limits.MESSAGE_BYTES}; get them one by one, without COMPLETE_MSG",
+        )
+    return assembly.join(core, segments)
+
+
+def _check_length(handle: ObjectHandle, request: GetRequest, length: int) -> None:
+    most = handle.caller.max_length
+    if length > most and (request.max_length is None or request.max_length > most):
+        raise handle.caller.too_long(length)
+
+
+def _begin_browse(handle: ObjectHandle, mode: GetMode) -> None:
+    if mode.under_cursor:
+        return
+    if not mode.from_cursor:
+        handle.group_start = handle.browsing.unfinished = None
+    elif handle.browses_logically not in (None, mode.logical_order):
+        cause = "BROWSE_NEXT must have LOGICAL_ORDER if, and only if, BROWSE_FIRST had"
+        raise MQError(Reason.INCONSISTENT_BROWSE, cause)
+    handle.browses_logically = mode.logical_order
+
+
+def _browsed(handle: ObjectHandle, entries: list[Entry], mode: GetMode) -> None:
+    handle.cursor = entry = entries[0]
+    if mode.logical_order and not mode.under_cursor:
+        if not handle.browsing.unfinished:
+            handle.group_start = entry
+        handle.browsing.advance(entries[-1].content.part, logical=True)
+    if mode.lock:
+        entry.queue.lock(entry)
+        handle.locked = entry
+
+
+def _take(
+    handle: ObjectHandle, entries: list[Entry], mode: GetMode, message: ReceivedMessage
+) -> None:
+    unit, unfinished = handle.caller.unit, handle.getting.unfinished
+    first, syncpoint = entries[0], _in_syncpoint(mode, message)
+    if unfinished:
+        breach = unfinished.inconsistency(syncpoint)
+        if breach and mode.logical_order:
+            raise breach
+        if unfinished.logical and not message.warning:
+            strays = first.content.part.place != unfinished.expected
+            message.warning = unfinished.reason if strays else breach and breach.reason
+    if syncpoint:
+        unit.check_room(len(entries))
+    elif len(entries) > 1 and message.descriptor.persistence:
+        unit.check_unused("persistent segments cannot be joined")
+    for entry in entries:
+        unit.accept(entry, syncpoint)
+    if handle.locked is first:
+        handle.locked = None
+    if unfinished or first.content.part is not ALONE:
+        last = entries[-1].content.part
+        handle.getting.advance(last, mode.logical_order, unit if syncpoint else None)
 
 
 def check(core: Core, handle: ObjectHandle, request: GetRequest, mode: GetMode) -> LocalQueue:
@@ -81,15 +202,19 @@ def check(core: Core, handle: ObjectHandle, request: GetRequest, mode: GetMode) 
         raise MQError(Reason.WAIT_INTERVAL_ERROR, f"the wait is {request.wait_ms} milliseconds")
     if request.max_length is not None and request.max_length < 0:
         raise MQError(Reason.BUFFER_LENGTH_ERROR, f"the buffer length is {request.max_length}")
+    if mode.properties == IN_HANDLE and request.message_handle is False:
+        raise MQError(Reason.HMSG_ERROR, "PROPERTIES_IN_HANDLE needs a message handle")
     return queue
 
 
-def _select_despite_lock(handle: ObjectHandle, locked: Entry, request: GetRequest) -> Entry | None:
+def _select_despite_lock(
+    handle: ObjectHandle, locked: Entry, request: GetRequest, mode: GetMode
+) -> Entry | None:
     """A browse lock hides its message only from other handles, so this wakes none of them."""
     handle.locked = None
     locked.queue.release(locked, wake=False)
     try:
-        return locked.queue.select(request.msg_id, request.correl_id)
+        return select(handle, locked.queue, request, mode)
     finally:
         if locked.state is READY:
             locked.queue.lock(locked)
@@ -109,19 +234,18 @@ def _under_cursor(handle: ObjectHandle) -> Entry:
     raise MQError(Reason.NO_MSG_UNDER_CURSOR, cause)
 
 
-def view(core: Core, entry: Entry, mode: GetMode) -> ReceivedMessage:
-    message = render(core, entry)
-    if mode.no_properties:
-        message.properties = {}
-    return message
-
-
 def _in_syncpoint(mode: GetMode, message: ReceivedMessage) -> bool:
     return mode.syncpoint or (mode.syncpoint_if_persistent and bool(message.descriptor.persistence))
 
 
 def nothing_found(handle: ObjectHandle, request: GetRequest) -> MQError:
-    ids = (("MsgId", request.msg_id), ("CorrelId", request.correl_id))
+    ids = (
+        ("MsgId", request.msg_id),
+        ("CorrelId", request.correl_id),
+        ("GroupId", request.group_id),
+    )
     wanted = " and ".join(f"{name} {value.hex().upper()}" for name, value in ids if value != NO_ID)
     cause = f"{handle} has no message " + (f"with {wanted}" if wanted else "available")
+    if handle.selector:
+        cause += " that satisfies the selector"
     return MQError(Reason.NO_MSG_AVAILABLE, cause)

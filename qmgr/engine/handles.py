@@ -9,10 +9,12 @@ from qmgr.engine.definition import Definition
 from qmgr.engine.entries import Entry
 from qmgr.engine.identity import Identity
 from qmgr.engine.modes import INPUT, open_options
+from qmgr.engine.progress import Progress
 from qmgr.engine.publishing import Publisher
 from qmgr.engine.queue import LocalQueue
 from qmgr.engine.queues import holders
 from qmgr.engine.resolution import Path
+from qmgr.engine.search import Searches
 from qmgr.engine.subscription import Subscription
 from qmgr.engine.unit import Caller
 from qmgr.mqi.errors import MQError
@@ -21,6 +23,7 @@ from qmgr.mqi.names import case_hint, quote, trim
 from qmgr.mqi.options import CloseOption, OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import ObjectDescriptor, ObjectKind
+from qmgr.mqi.selectors import compile_selector
 from qmgr.objects.queues import QMODEL
 
 if TYPE_CHECKING:
@@ -65,12 +68,21 @@ class ObjectHandle:
         self.fault: tuple[Reason, str] | None = None
         self.cursor: Entry | None = None
         self.locked: Entry | None = None
+        self.putting, self.getting, self.browsing = Progress(), Progress(), Progress()
+        # A browse in logical order goes on from the start of its last group, not from the cursor.
+        self.group_start: Entry | None = None
+        self.browses_logically: bool | None = None
         self.receptions: dict[Reception, None] = {}
         self._manager = manager
         self._created_queue = False
 
         self._target = target
+        self.selector = compile_selector(target.selector)
         self.kind = self._resolve(target, options)
+        if self.selector and not self.queue:
+            cause = f"a selector is for getting from a local queue, and this is {self}"
+            raise MQError(Reason.SELECTOR_INVALID_FOR_TYPE, cause)
+        self.searches = self.queue and Searches(manager.core, self.queue, self.selector)
         self._gain(options)
         for definition in self._definitions():
             definition.handles[self] = None
@@ -198,6 +210,8 @@ class ObjectHandle:
 
     def _detach(self) -> None:
         self.unlock()
+        if self.searches:
+            self.searches.close()
         for definition in self._definitions():
             definition.handles.pop(self, None)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import Content, Entry
 from qmgr.engine.identity import Author
+from qmgr.engine.parts import Part
 from qmgr.objects.kinds import Value
 
 DefinitionKey: TypeAlias = tuple[str, str]
@@ -35,6 +36,7 @@ class SavedEntry(NamedTuple):
     expires_at: float
     report: int
     author: Author
+    part: Part | None = None
 
 
 class Saved(NamedTuple):

@@ -1,12 +1,15 @@
 """Entries in delivery order, and the indexes that find them by id."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from heapq import heappop, heappush
 from itertools import chain
 from operator import attrgetter
+from typing import Protocol, TypeAlias
 
 from qmgr.engine.entries import GONE, READY, Entry
+
+Key: TypeAlias = Callable[[Entry], Hashable]
 
 _ID = attrgetter("id")
 _TOLERATED_DEAD = 32
@@ -119,14 +122,24 @@ class Lineup:
         return None
 
 
+class Follower(Protocol):
+    """Is told of a queue's entries as they come, become ready and go."""
+
+    def add(self, entry: Entry) -> None: ...
+
+    def note_ready(self, entry: Entry) -> None: ...
+
+    def note_gone(self, entry: Entry) -> None: ...
+
+
 class Index:
-    """Finds entries by MsgId or CorrelId. Only an id that repeats pays for a lineup of its own."""
+    """Finds entries by a key, such as MsgId. Only one that repeats pays for a lineup of its own."""
 
     __slots__ = ("_key", "_slots")
 
-    def __init__(self, key: Callable[[Entry], bytes], entries: Lineup) -> None:
+    def __init__(self, key: Key, entries: Lineup) -> None:
         self._key = key
-        self._slots: dict[bytes, Entry | Lineup] = {}
+        self._slots: dict[Hashable, Entry | Lineup] = {}
         for entry in entries:
             if entry.state is not GONE:
                 self.add(entry)
@@ -154,7 +167,7 @@ class Index:
         else:
             del self._slots[key]
 
-    def next_ready(self, key: bytes, cursor: Entry | None) -> Entry | None:
+    def next_ready(self, key: Hashable, cursor: Entry | None) -> Entry | None:
         slot = self._slots.get(key)
         if isinstance(slot, Lineup):
             return slot.next_ready(cursor)

@@ -16,6 +16,7 @@ from qmgr.engine.environment import Environment, local_moment
 from qmgr.engine.events import Events
 from qmgr.engine.identity import ITSELF, Identity
 from qmgr.engine.journal import Saved, SavedEntry
+from qmgr.engine.parts import ALONE
 from qmgr.engine.poison import Remover
 from qmgr.engine.postman import Postman
 from qmgr.engine.queue import LocalQueue
@@ -126,6 +127,7 @@ class QueueManager:
                     NEVER if saved.expires_at == NEVER else saved.expires_at,
                     saved.report,
                     saved.author and authors.setdefault(saved.author, saved.author),
+                    saved.part or ALONE,
                     journalled=True,
                 )
             # Most entries have no CorrelId or their subscription's, so they can share the bytes.

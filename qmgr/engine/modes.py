@@ -23,6 +23,18 @@ CONTEXT = (
 )
 _BROWSE = GetOption.BROWSE_FIRST | GetOption.BROWSE_NEXT | GetOption.BROWSE_MSG_UNDER_CURSOR
 _GET_SYNCPOINT = GetOption.SYNCPOINT | GetOption.SYNCPOINT_IF_PERSISTENT
+_GROUPS = (
+    GetOption.LOGICAL_ORDER
+    | GetOption.COMPLETE_MSG
+    | GetOption.ALL_MSGS_AVAILABLE
+    | GetOption.ALL_SEGMENTS_AVAILABLE
+)
+_PROPERTIES = (
+    GetOption.NO_PROPERTIES
+    | GetOption.PROPERTIES_IN_HANDLE
+    | GetOption.PROPERTIES_FORCE_MQRFH2
+    | GetOption.PROPERTIES_COMPATIBILITY
+)
 
 
 class PutMode(Struct, frozen=True):
@@ -39,6 +51,7 @@ class PutMode(Struct, frozen=True):
     suppress_reply_to: bool
     not_own_subscriptions: bool
     warn_if_unmatched: bool
+    logical_order: bool
 
 
 class GetMode(Struct, frozen=True):
@@ -52,7 +65,13 @@ class GetMode(Struct, frozen=True):
     lock: bool
     unlock: bool
     accept_truncated: bool
-    no_properties: bool
+    properties: int
+    convert: bool
+    heeds_groups: bool
+    logical_order: bool
+    complete: bool
+    all_messages: bool
+    all_segments: bool
 
 
 @lru_cache(maxsize=256)
@@ -80,7 +99,6 @@ def close_options(bits: int) -> CloseOption:
 def put_mode(bits: int) -> PutMode:
     o = PutOption
     options = _known(o, bits)
-    _refuse(options, o.LOGICAL_ORDER)
     _at_most_one(options, o.SYNCPOINT | o.NO_SYNCPOINT)
     _at_most_one(options, o.SYNC_RESPONSE | o.ASYNC_RESPONSE)
     _at_most_one(options, o.DEFAULT_CONTEXT | o.NO_CONTEXT | o(CONTEXT))
@@ -98,6 +116,7 @@ def put_mode(bits: int) -> PutMode:
         suppress_reply_to=o.SUPPRESS_REPLYTO in options,
         not_own_subscriptions=o.NOT_OWN_SUBS in options,
         warn_if_unmatched=o.WARN_IF_NO_SUBS_MATCHED in options,
+        logical_order=o.LOGICAL_ORDER in options,
     )
 
 
@@ -105,13 +124,10 @@ def put_mode(bits: int) -> PutMode:
 def get_mode(bits: int) -> GetMode:
     o = GetOption
     options = _known(o, bits)
-    _refuse(options, o.CONVERT | o.PROPERTIES_FORCE_MQRFH2 | o.PROPERTIES_COMPATIBILITY)
-    _refuse(options, o.LOGICAL_ORDER | o.COMPLETE_MSG)
-    _refuse(options, o.ALL_MSGS_AVAILABLE | o.ALL_SEGMENTS_AVAILABLE)
     _at_most_one(options, _GET_SYNCPOINT | o.NO_SYNCPOINT)
     _at_most_one(options, _BROWSE | o.MSG_UNDER_CURSOR | o.UNLOCK)
     _at_most_one(options, _BROWSE | _GET_SYNCPOINT | o.UNLOCK)
-    _at_most_one(options, o.NO_PROPERTIES | o.PROPERTIES_IN_HANDLE)
+    _at_most_one(options, _PROPERTIES)
     _needs(options, o.LOCK, _BROWSE)
     return GetMode(
         wait=o.WAIT in options,
@@ -124,7 +140,13 @@ def get_mode(bits: int) -> GetMode:
         lock=o.LOCK in options,
         unlock=o.UNLOCK in options,
         accept_truncated=o.ACCEPT_TRUNCATED_MSG in options,
-        no_properties=o.NO_PROPERTIES in options,
+        properties=int(options & _PROPERTIES),
+        convert=o.CONVERT in options,
+        heeds_groups=bool(options & _GROUPS),
+        logical_order=o.LOGICAL_ORDER in options,
+        complete=o.COMPLETE_MSG in options,
+        all_messages=o.ALL_MSGS_AVAILABLE in options,
+        all_segments=bool(options & _GROUPS & ~o.LOGICAL_ORDER),
     )
 
 

@@ -18,6 +18,7 @@ from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import ApplicationType, Message
 from qmgr.mqi.names import quote
 from qmgr.mqi.properties import IS_RETAINED, SUB_USER_DATA, TOPIC_STRING
+from qmgr.mqi.property_forms import visible
 from qmgr.mqi.reasons import Reason
 
 if TYPE_CHECKING:
@@ -70,7 +71,9 @@ class Publisher:
         content.message = common = self._publication(message, mode)
         via = (*provenance.via, manager.name)
         # Selectors see the descriptor as the publisher put it, and the topic among the properties.
-        as_put = replace(message, properties=common.properties) if route.has_selectors else None
+        as_put = (
+            visible(replace(message, properties=common.properties)) if route.has_selectors else None
+        )
         targets = self.audience(mode, level, provenance, as_put)
         publication = Publication(
             self.topic, content, common, route.rules, via, mode.retain, hops=provenance.hops

@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from qmgr.engine import grouping
 from qmgr.engine.core import Core
+from qmgr.engine.entries import Entry
 from qmgr.engine.environment import put_moment
 from qmgr.engine.handles import ObjectHandle
+from qmgr.engine.identity import Author
 from qmgr.engine.modes import CONTEXT, PutMode, put_mode
+from qmgr.engine.parts import LAST_SEGMENT, SEGMENT, SEGMENTATION_ALLOWED, Part
 from qmgr.engine.provenance import Provenance
 from qmgr.engine.queue import inhibited
-from qmgr.mqi import limits, properties
+from qmgr.engine.unit import withdraw
+from qmgr.mqi import limits, properties, property_forms
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.headers import FORMAT_RFH2
 from qmgr.mqi.message import (
     NO_ACCOUNTING_TOKEN,
     NO_ID,
@@ -30,6 +36,7 @@ from qmgr.mqi.names import trim
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import NEEDS_REPLY_TO, Feedback
+from qmgr.mqi.transmission import XQH
 from qmgr.objects.kinds import LARGEST, integer
 from qmgr.objects.queues import QREMOTE
 
@@ -70,34 +77,90 @@ def put(
     _check_call(core, handle, mode, level)
     _check_descriptor(message.descriptor, mode)
     length = _measure(core, handle, message)
+    if message.descriptor.format.startswith(FORMAT_RFH2):
+        _check_header(handle, message)
 
     now = core.now()
     md = _complete(core, handle, message.descriptor, mode, now)
     if not md.reply_to_qmgr:
         _address_replies(manager, md)
+    warning = Reason.PRIORITY_EXCEEDS_MAXIMUM if md.priority > limits.MAX_PRIORITY else None
+    unfinished = handle.putting.unfinished
+    numbered = md.msg_flags or unfinished or mode.logical_order
+    if numbered:
+        warning = grouping.number(core, md, len(message.body), mode, unfinished) or warning
+    else:
+        md.group_id, md.msg_seq_number, md.offset = NO_ID, 1, 0
     message = Message(message.body, md, message.properties)
     author = provenance.author or handle.author
     if author and md.report & NEEDS_REPLY_TO and not handle.queue:
         # Another queue manager may write the report, and it will come back as its channel's.
         core.authority.require_on_queue(author, ["PUT"], trim(md.reply_to_q), md.reply_to_qmgr)
-    content = core.new_content(message, length, now, author)
 
-    warning = Reason.PRIORITY_EXCEEDS_MAXIMUM if md.priority > limits.MAX_PRIORITY else None
-    if handle.queue:
-        staged = [handle.queue.stage(content, md.priority, md.msg_id, md.correl_id)]
-    elif handle.publisher:
+    if handle.publisher:
+        content = core.new_content(message, length, now, author)
         staged, matched = handle.publisher.stage(content, message, mode, level, provenance)
         if mode.warn_if_unmatched and not matched:
             warning = Reason.NO_SUBS_MATCHED
+    elif md.msg_flags & SEGMENTATION_ALLOWED:
+        staged = _stage_segments(manager, handle, message, mode, length, author, provenance.hops)
     else:
-        assert handle.path
-        staged = [
-            manager.postman.stage(handle.path, message, author, content.expires_at, provenance.hops)
-        ]
+        staged = [_stage(manager, handle, message, length, now, author, provenance.hops)]
     if md.report:
         staged += [report for entry in staged for report in core.reporter.on(entry, Feedback.COA)]
-    handle.caller.unit.add_puts(staged, mode.syncpoint)
+    unit = handle.caller.unit
+    unit.add_puts(staged, mode.syncpoint)
+    if numbered:
+        handle.putting.advance(
+            Part.of(md), mode.logical_order, unit if mode.syncpoint else None, md.persistence
+        )
     return Receipt(md, warning)
+
+
+def _stage(
+    manager: QueueManager,
+    handle: ObjectHandle,
+    message: Message,
+    length: int,
+    now: float,
+    author: Author,
+    hops: int,
+) -> Entry:
+    md, content = message.descriptor, manager.core.new_content(message, length, now, author)
+    if handle.queue:
+        return handle.queue.stage(content, md.priority, md.msg_id, md.correl_id)
+    assert handle.path
+    return manager.postman.stage(handle.path, message, author, content.expires_at, hops)
+
+
+def _stage_segments(
+    manager: QueueManager,
+    handle: ObjectHandle,
+    message: Message,
+    mode: PutMode,
+    length: int,
+    author: Author,
+    hops: int,
+) -> list[Entry]:
+    """Stage a message in as many segments as its queue needs, or else stage nothing."""
+    core, path = manager.core, handle.path
+    assert path
+    beside = length - len(message.body)
+    room = min(path.queue.max_length - (XQH.size if path.remote else 0), core.max_length) - beside
+    pieces = grouping.segments(message, room)
+    if len(pieces) == 1:
+        _check_length(core, handle, length)
+    elif message.descriptor.persistence and not mode.syncpoint:
+        handle.caller.unit.check_unused("a persistent message cannot be segmented")
+    staged: list[Entry] = []
+    try:
+        for piece in pieces:
+            size = len(piece.body) + beside
+            staged.append(_stage(manager, handle, piece, size, core.now(), author, hops))
+    except MQError:
+        withdraw(staged)
+        raise
+    return staged
 
 
 def _address_replies(manager: QueueManager, md: Descriptor) -> None:
@@ -163,6 +226,24 @@ def _check_descriptor(md: Descriptor, mode: PutMode) -> None:
         )
 
 
+def _check_header(handle: ObjectHandle, message: Message) -> None:
+    """What a channel or the broker passes on was accepted once, and is not checked again.
+
+    A report or a segment may end inside a header. The broker answers a malformed command itself.
+    """
+    md = message.descriptor
+    if (
+        handle.caller.service
+        or md.msg_type == MessageType.REPORT
+        or md.msg_flags & (SEGMENT | LAST_SEGMENT)
+        or (handle.queue and handle.queue.name.startswith("SYSTEM.BROKER."))
+    ):
+        return
+    if property_forms.check(message) and md.msg_flags & SEGMENTATION_ALLOWED:
+        cause = "a message with properties in an MQRFH2 cannot have SEGMENTATION_ALLOWED"
+        raise MQError(Reason.SEGMENTATION_NOT_ALLOWED, cause)
+
+
 def _measure(core: Core, handle: ObjectHandle, message: Message) -> int:
     length = len(message.body)
     if message.properties:
@@ -175,15 +256,22 @@ def _measure(core: Core, handle: ObjectHandle, message: Message) -> int:
         length += size
     if length > handle.caller.max_length:
         raise handle.caller.too_long(length)
+    if length > core.max_length and not (
+        handle.path and message.descriptor.msg_flags & SEGMENTATION_ALLOWED
+    ):
+        _check_length(core, handle, length)
+    return length
+
+
+def _check_length(core: Core, handle: ObjectHandle, length: int) -> None:
+    if handle.queue:
+        handle.queue.check_length(length)
     if length > core.max_length:
-        if handle.queue:
-            handle.queue.check_length(length)
         raise MQError(
             Reason.MSG_TOO_BIG_FOR_Q_MGR,
             f"the message has {length} bytes and {core.name} has MAXMSGL({core.max_length});"
             " raise it with ALTER QMGR MAXMSGL(n)",
         )
-    return length
 
 
 def _complete(

@@ -8,13 +8,15 @@ from qmgr.engine.agenda import Precedence, SliceSpent, Waiter
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import GONE, LOCKED, NEVER, READY, TAKEN, Content, Entry
-from qmgr.engine.lineup import Index, Lineup
+from qmgr.engine.lineup import Follower, Index, Key, Lineup
 from qmgr.engine.statistics import Statistics
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import NO_ID
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import Feedback
+
+_MSG_ID, _CORREL_ID = attrgetter("msg_id"), attrgetter("correl_id")
 
 
 def inhibited(definition: Definition, keyword: str) -> MQError:
@@ -44,8 +46,9 @@ class LocalQueue:
         self.recent_stay = self.long_run_stay = 0.0
         self.statistics = Statistics(core.now())
         self.lineup = Lineup()
+        self.followers: dict[Follower, None] = {}
         self._core = core
-        self._indexes: dict[str, Index] = {}
+        self._indexes: dict[Key, Index] = {}
         self._waiters: tuple[dict[Waiter, None], ...] = tuple({} for _ in Precedence)
         self._waiting = 0
         self.configure()
@@ -150,9 +153,9 @@ class LocalQueue:
         if self.depth > self.statistics.high_depth:
             self.statistics.high_depth = self.depth
         self.lineup.add(entry)
-        if self._indexes:
-            for index in self._indexes.values():
-                index.add(entry)
+        if self.followers:
+            for follower in self.followers:
+                follower.add(entry)
         if content.expires_at < self.next_expiry:
             self.next_expiry = content.expires_at
             self._core.agenda.expiring[self] = None
@@ -185,12 +188,12 @@ class LocalQueue:
         discarded = 0
         while True:
             if msg_id != NO_ID:
-                entry = self._index("msg_id").next_ready(msg_id, cursor)
+                entry = self.index(_MSG_ID).next_ready(msg_id, cursor)
                 if entry is not None and correl_id not in (NO_ID, entry.correl_id):
                     cursor = entry
                     continue
             elif correl_id != NO_ID:
-                entry = self._index("correl_id").next_ready(correl_id, cursor)
+                entry = self.index(_CORREL_ID).next_ready(correl_id, cursor)
             else:
                 entry = self.lineup.next_ready(cursor)
             if entry is None or not self.has_expired(entry):
@@ -200,11 +203,12 @@ class LocalQueue:
             if discarded == limits.SLICE:
                 raise SliceSpent
 
-    def _index(self, field: str) -> Index:
+    def index(self, key: Key) -> Index:
         """Most queues are never searched by id, so an index is built when first needed."""
-        if field not in self._indexes:
-            self._indexes[field] = Index(attrgetter(field), self.lineup)
-        return self._indexes[field]
+        if key not in self._indexes:
+            index = self._indexes[key] = Index(key, self.lineup)
+            self.followers[index] = None
+        return self._indexes[key]
 
     def has_expired(self, entry: Entry) -> bool:
         expires_at = entry.content.expires_at
@@ -220,9 +224,9 @@ class LocalQueue:
             return
         entry.state = READY
         self.lineup.note_ready(entry)
-        if self._indexes:
-            for index in self._indexes.values():
-                index.note_ready(entry)
+        if self.followers:
+            for follower in self.followers:
+                follower.note_ready(entry)
         if self._waiting and wake:
             self._core.agenda.stirred[self] = None
 
@@ -282,9 +286,9 @@ class LocalQueue:
     def _forget(self, entry: Entry) -> None:
         entry.state = GONE
         self.lineup.note_gone(entry)
-        if self._indexes:
-            for index in self._indexes.values():
-                index.note_gone(entry)
+        if self.followers:
+            for follower in self.followers:
+                follower.note_gone(entry)
         content = entry.content
         content.references -= 1
         if not content.references:

@@ -7,9 +7,11 @@ from typing import Protocol
 from qmgr.engine.agenda import Precedence, SliceSpent, Waiter
 from qmgr.engine.core import Core
 from qmgr.engine.entries import Entry
-from qmgr.engine.getting import check, get, nothing_found, view
+from qmgr.engine.getting import check, get, matches_place, nothing_found, select
 from qmgr.engine.handles import ObjectHandle
 from qmgr.engine.modes import get_mode
+from qmgr.engine.presenting import present
+from qmgr.engine.rendering import render
 from qmgr.engine.unit import UnitOfWork
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
@@ -35,7 +37,12 @@ class Reception(Waiter):
         self._listening = True
         if self._mode.browse:
             self.precedence = Precedence.BROWSER
-        elif request.msg_id != NO_ID or request.correl_id != NO_ID:
+        elif (
+            request.msg_id != NO_ID
+            or request.correl_id != NO_ID
+            or handle.selector
+            or matches_place(request)
+        ):
             self.precedence = Precedence.SPECIFIC
         else:
             self.precedence = Precedence.GENERAL
@@ -136,6 +143,9 @@ class Consumer(Reception):
             raise MQError(
                 Reason.OPTIONS_ERROR, "a consumer takes whole messages, and cannot browse"
             )
+        if mode.heeds_groups:
+            cause = "a consumer is sent messages ahead, so cannot follow groups or join segments"
+            raise MQError(Reason.OPTIONS_ERROR, cause)
         if not 1 <= credit <= limits.PREFETCH:
             raise MQError(Reason.OPTIONS_ERROR, f"prefetch is {credit}, not 1 to {limits.PREFETCH}")
         super().__init__(core, handle, request)
@@ -165,7 +175,7 @@ class Consumer(Reception):
             self._queue.expire(delivery)
             return False
         if self._handle.saves_context:
-            self._handle.context = view(self._core, delivery, self._mode).descriptor
+            self._handle.context = render(self._core, delivery).descriptor
         (unit or self._unit).accept(delivery, syncpoint)
         return True
 
@@ -191,10 +201,11 @@ class Consumer(Reception):
         if self._has_credit():
             if not self._sink.has_room():
                 return False
-            if entry := self._queue.select(request.msg_id, request.correl_id):
+            if entry := select(self._handle, self._queue, request, self._mode):
                 if entry.content.length > self._handle.caller.max_length:
                     raise self._handle.caller.too_long(entry.content.length)
-                message = view(self._core, entry, self._mode)
+                message = render(self._core, entry)
+                present(self._core, message, self._handle, request, self._mode)
                 self._queue.lock(entry)
                 self._unsettled[entry] = None
                 self._unsettled_bytes += entry.content.length

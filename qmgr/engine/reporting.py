@@ -5,10 +5,11 @@ from msgspec.structs import replace
 from qmgr.engine.core import Core
 from qmgr.engine.entries import Entry
 from qmgr.engine.identity import Author
+from qmgr.engine.parts import SEGMENT
 from qmgr.engine.postman import Postman
 from qmgr.engine.rendering import personalise, time_left
 from qmgr.engine.retained import RETAINED_KEY
-from qmgr.mqi import transmission
+from qmgr.mqi import headers, transmission
 from qmgr.mqi.dead_letter import FORMAT_DEAD_LETTER
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message, MessageType
@@ -62,12 +63,18 @@ class Reporter:
         if md.report & (option << 2):
             data = message.body
         elif md.report & (option << 1):
-            data = message.body[:_DATA_BYTES]
+            # MQ's own headers come whole, and do not count.
+            ahead = sum(len(each.data) for each in headers.split(message).headers)
+            data = message.body[: ahead + _DATA_BYTES]
         else:
             data = b""
         descriptor = answering(md, MessageType.REPORT, feedback)
         descriptor.format, descriptor.encoding, descriptor.ccsid = md.format, md.encoding, md.ccsid
-        descriptor.original_length = len(message.body)
+        descriptor.group_id, descriptor.msg_seq_number = md.group_id, md.msg_seq_number
+        descriptor.offset, descriptor.msg_flags = md.offset, md.msg_flags
+        descriptor.original_length = (
+            md.original_length if md.msg_flags & SEGMENT else len(message.body)
+        )
         return self.answer(Message(data, descriptor), author, md.reply_to_q, md.reply_to_qmgr)
 
     def answer(self, message: Message, author: Author, queue: str, manager: str) -> list[Entry]:

@@ -1,5 +1,6 @@
 """A connection's identity and its unit of work."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from mqsc.layout import printable
@@ -23,6 +24,8 @@ class UnitOfWork:
         """The queue manager's own services bound their work by other means than MAXUMSGS."""
         self._bounded = bounded
         self.began_at = 0.0
+        # What else a backout must undo, by whose it is.
+        self.on_back_out: dict[object, Callable[[], None]] = {}
         self._core = core
         self._puts: list[Entry] = []
         self._gets: list[Entry] = []
@@ -66,6 +69,8 @@ class UnitOfWork:
         self._commit(*self._end())
 
     def back_out(self) -> None:
+        for undo in self.on_back_out.values():
+            undo()
         puts, gets = self._end()
         self._core.triggers.backing_out(puts)
         withdraw(puts)
@@ -88,7 +93,16 @@ class UnitOfWork:
                 " commit more often, or raise it with ALTER QMGR MAXUMSGS(n)",
             )
 
+    def check_unused(self, purpose: str) -> None:
+        """IBM MQ has one unit of work to a connection, and borrows it for persistent segments."""
+        if self._puts or self._gets:
+            raise MQError(
+                Reason.UOW_NOT_AVAILABLE,
+                f"{purpose} outside syncpoint while a unit of work is open; use SYNCPOINT",
+            )
+
     def _end(self) -> tuple[list[Entry], list[Entry]]:
+        self.on_back_out.clear()
         work = self._puts, self._gets
         self._puts, self._gets, self.began_at = [], [], 0.0
         return work

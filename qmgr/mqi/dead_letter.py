@@ -13,8 +13,8 @@ from qmgr.mqi.reasons import Reason
 
 FORMAT_DEAD_LETTER = "MQDEAD"
 
-_DLH = Layout("4t i i 48t 48t i i 8t i 28t 8t 8t")
-DEAD_LETTER_HEADER_BYTES = _DLH.size
+DLH = Layout("4t i i 48t 48t i i 8t i 28t 8t 8t")
+DEAD_LETTER_HEADER_BYTES = DLH.size
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class DeadLetterHeader:
 
     def pack(self) -> bytes:
         """Return the 172 bytes, little-endian and in UTF-8."""
-        return _DLH.pack(("DLH", 1, *astuple(self)))
+        return DLH.pack(("DLH", 1, *astuple(self)))
 
     def wrap(self, message: Message) -> Message:
         """Put it ahead of the message that it describes."""
@@ -47,9 +47,9 @@ class DeadLetterHeader:
     def split(cls, message: Message) -> tuple[Self, bytes]:
         """Return a dead-lettered message's header, and the data that follows it."""
         try:
-            eyecatcher, _, *fields = _DLH.unpack(message.body, message.descriptor)
+            eyecatcher, _, *fields = DLH.unpack(message.body, message.descriptor)
         except ValueError:
             eyecatcher = ""
         if eyecatcher != "DLH":
             raise MQError(Reason.DLH_ERROR, "the message does not start with an MQDLH")
-        return cls(*fields), message.body[_DLH.size :]
+        return cls(*fields), message.body[DLH.size :]

@@ -7,13 +7,13 @@ from typing import Any
 from qmgr.mqi import ccsid
 from qmgr.mqi.message import Descriptor
 
-_INTEGER_ENCODING_MASK, _BIG_ENDIAN = 0xF, 1
+_OURS = Descriptor(ccsid=ccsid.UTF_8)
 
 
 class Layout:
     """Describe it with `i` for an integer, `48t` for text, and `24s` for bytes, blanks between.
 
-    We write little-endian UTF-8, and read whatever the descriptor ahead of the header says.
+    The descriptor ahead of a header gives its form. With none, we write little-endian UTF-8.
     """
 
     def __init__(self, fields: str) -> None:
@@ -23,21 +23,37 @@ class Layout:
         self._little, self._big = struct.Struct(f"<{plain}"), struct.Struct(f">{plain}")
         self.size = self._little.size
 
-    def pack(self, values: Iterable[Any]) -> bytes:
-        pairs = zip(values, self._widths, strict=True)
-        return self._little.pack(*[v.encode().ljust(width) if width else v for v, width in pairs])
+    def pack(self, values: Iterable[Any], described_by: Descriptor = _OURS) -> bytes:
+        codec = header_codec(described_by.ccsid)
+        blank = " ".encode(codec)[:1]
+        return self._struct(described_by).pack(
+            *[
+                value.encode(codec, "replace").ljust(width, blank) if width else value
+                for value, width in zip(values, self._widths, strict=True)
+            ]
+        )
 
-    def unpack(self, data: bytes, described_by: Descriptor, offset: int = 0) -> list[Any]:
+    def fits(self, values: Iterable[Any], described_by: Descriptor) -> bool:
+        """Raise `UnicodeError` if the character set lacks one of the characters."""
+        codec = header_codec(described_by.ccsid)
+        pairs = zip(values, self._widths, strict=True)
+        return all(len(value.encode(codec)) <= width for value, width in pairs if width)
+
+    def unpack(
+        self, data: bytes, described_by: Descriptor, offset: int = 0, errors: str = "ignore"
+    ) -> list[Any]:
         """Raise `ValueError` if the data is too short, or in a character set that we lack."""
         if len(data) < offset + self.size:
             raise ValueError(f"the data ends after {len(data)} bytes, inside a header")
-        big = described_by.encoding & _INTEGER_ENCODING_MASK == _BIG_ENDIAN
-        values = (self._big if big else self._little).unpack_from(data, offset)
+        values = self._struct(described_by).unpack_from(data, offset)
         codec = header_codec(described_by.ccsid)
         return [
-            value.decode(codec, "ignore").partition("\0")[0].rstrip(" ") if width else value
+            value.partition(b"\0")[0].decode(codec, errors).rstrip(" ") if width else value
             for value, width in zip(values, self._widths, strict=True)
         ]
+
+    def _struct(self, described_by: Descriptor) -> struct.Struct:
+        return self._big if ccsid.is_big_endian(described_by.encoding) else self._little
 
 
 def header_codec(number: int) -> str:

@@ -11,6 +11,12 @@ PROPERTY_NAME_LENGTH = 4095
 MAX_PRIORITY = 9
 MESSAGE_BYTES = 100 * MIB
 HEADER_BYTES = MIB
+SEGMENTS = 10_000
+HEADERS = 32
+FOLDERS = 1024
+FOLDER_DEPTH = 32
+# Tags and escapes in all the property folders of one message.
+FOLDER_MARKUP = 20_000
 MQSC_COMMAND_LENGTH = MIB
 # Words, strings and parentheses. A channel with every attribute and every exit has under 1,000.
 MQSC_TOKENS = 2048

@@ -3,7 +3,7 @@
 These structures are encoded by position, on the wire and in the store. Add fields at the end only.
 """
 
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 from typing import Annotated, Any, Final
 
 from msgspec import Meta, Struct, field
@@ -36,6 +36,17 @@ class MessageType(IntEnum):
     REPLY = 2
     REPORT = 4
     DATAGRAM = 8
+
+
+class MessageFlag(IntFlag):
+    """MQMF_*, for the descriptor's `msg_flags`."""
+
+    NONE = 0
+    SEGMENTATION_ALLOWED = 0x1
+    SEGMENT = 0x2
+    LAST_SEGMENT = 0x4
+    MSG_IN_GROUP = 0x8
+    LAST_MSG_IN_GROUP = 0x10
 
 
 class ApplicationType(IntEnum):
@@ -86,7 +97,7 @@ class Message(Struct, array_like=True, gc=False):
     @property
     def text(self) -> str:
         """The body, decoded by the descriptor's CCSID."""
-        return self.body.decode(ccsid.codec(self.descriptor.ccsid))
+        return self.body.decode(ccsid.codec(self.descriptor.ccsid, self.descriptor.encoding))
 
 
 class ReceivedMessage(Message, array_like=True, gc=False):

@@ -23,6 +23,32 @@ SUB_USER_DATA = "MQSubUserData"
 # What a queued publisher's header held for its subscribers, as an MQRFH string.
 PUBLISHER_PAIRS = "MQPubNameValues"
 
+_USER_FOLDER = "usr."
+# Names that stand for an element of a folder other than usr.
+_SYNONYMS = {
+    "JMSCorrelationID": "jms.Cid",
+    "JMSDeliveryMode": "jms.Dlv",
+    "JMSDestination": "jms.Dst",
+    "JMSExpiration": "jms.Exp",
+    "JMSPriority": "jms.Pri",
+    "JMSReplyTo": "jms.Rto",
+    "JMSTimestamp": "jms.Tms",
+    "JMSType": "mcd.Type",
+    "JMSXGroupID": "jms.Gid",
+    "JMSXGroupSeq": "jms.Seq",
+    TOPIC_STRING: "mqps.Top",
+    IS_RETAINED: "mqps.Ret",
+    SUB_USER_DATA: "mqps.Sud",
+    "MQPubOptions": "mqps.Pub",
+    "MQPubLevel": "mqps.Pbl",
+    "MQPubTime": "mqpse.Pts",
+    "MQPubSeqNum": "mqpse.Seq",
+    "MQPubStrIntData": "mqpse.Sid",
+    "MQPubFormat": "mqpse.Pfmt",
+    PUBLISHER_PAIRS: "qmgr.PubNameValues",
+}
+_USUAL = {full: usual for usual, full in _SYNONYMS.items()}
+
 
 class _NarrowInt(int):
     layout: ClassVar[struct.Struct]
@@ -83,6 +109,17 @@ def measure(properties: Mapping[str, object]) -> int:
 def is_property_name(name: str) -> bool:
     parts = name.replace("$", "_").replace("-", "_").split(".")
     return len(name) <= limits.PROPERTY_NAME_LENGTH and all(map(str.isidentifier, parts))
+
+
+def full_name(name: str) -> str:
+    """The name with its folder: `usr.colour` for `colour`, and `jms.Cid` for `JMSCorrelationID`."""
+    return name if "." in name else _SYNONYMS.get(name) or _USER_FOLDER + name
+
+
+def usual_name(name: str) -> str:
+    """The shortest name for the same property."""
+    plain = name.removeprefix(_USER_FOLDER)
+    return _USUAL.get(name) or (name if "." in plain or plain in _SYNONYMS else plain)
 
 
 def _name_size(name: object) -> int:

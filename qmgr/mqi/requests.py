@@ -45,6 +45,7 @@ class GetRequest(Struct, array_like=True, frozen=True, gc=False):
 
     So does a `sequence` or an `offset` of None. `ccsid` and `encoding` are CONVERT's target.
     A program with no `message_handle` is given properties as the queue's PROPCTL says, by default.
+    None asks for the message as it was put, with each property where the putter had it.
     """
 
     options: Long = 0
@@ -57,7 +58,7 @@ class GetRequest(Struct, array_like=True, frozen=True, gc=False):
     offset: Long | None = None
     ccsid: Long = 0
     encoding: Long = LITTLE_ENDIAN
-    message_handle: bool = True
+    message_handle: bool | None = None
 
 
 class SubscriptionDescriptor(Struct, array_like=True, frozen=True, kw_only=True):

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 from msgspec.structs import replace
 
-from qmgr.mqi import ccsid, limits
+from qmgr.mqi import ccsid, headers, limits
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.headers import FORMAT_RFH, FORMAT_RFH2, RFH, Header
 from qmgr.mqi.layouts import Layout, header_codec
 from qmgr.mqi.message import FORMAT_STRING, LITTLE_ENDIAN, Descriptor, Message
 from qmgr.mqi.names import quote, trim
@@ -16,17 +17,12 @@ from qmgr.mqi.reasons import Reason
 
 Pairs: TypeAlias = Iterable[tuple[str, str]]
 
-FORMAT_RFH = "MQHRF"
-FORMAT_RFH2 = "MQHRF2"
-
-_FIXED = Layout("4t i i i i 8t i")
 _INTEGER = Layout("i")
 _TOKEN = re.compile(r'"((?:[^"]++|"")*+)"(?: +|\Z)|([^ "]+)(?: +|\Z)')
 _FOLDER_NAME = re.compile(r"\s*<([^\s>/]+)")
 _XML_ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SUBSTITUTE = "\N{REPLACEMENT CHARACTER}"
-_UTF_16 = (1200, 13488, 17584)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +62,8 @@ class RfhHeader:
     @classmethod
     def split(cls, message: Message) -> tuple[Self, Message]:
         """Return a message's header, and the message without it."""
-        variable, inner = _split(message, FORMAT_RFH, 1)
+        header, inner = _split(message, FORMAT_RFH)
+        variable = header.data[RFH.size :]
         try:
             text = variable.partition(b"\0")[0].decode(header_codec(message.descriptor.ccsid))
         except ValueError as error:
@@ -122,32 +119,70 @@ class Rfh2Header:
     @classmethod
     def split(cls, message: Message) -> tuple[Self, Message]:
         """Return a message's header, and the message without it."""
-        variable, inner = _split(message, FORMAT_RFH2, 2)
-        md, folders, offset = message.descriptor, [], _INTEGER.size
-        try:
-            codec = _folder_codec(_INTEGER.unpack(variable, md)[0], md)
-            while offset < len(variable):
-                start = offset + _INTEGER.size
-                offset = start + _INTEGER.unpack(variable, md, offset)[0]
-                if not start <= offset <= len(variable):
-                    raise ValueError("a folder's length does not fit the header")
-                folders.append(trim(variable[start:offset].decode(codec)))
-        except ValueError as error:
-            raise MQError(Reason.RFH_ERROR, f"the MQRFH2 is malformed: {error}") from None
-        return cls(folders), inner
+        header, inner = _split(message, FORMAT_RFH2)
+        return cls(each.text for each in folders_of(header, limits.HEADER_BYTES)), inner
+
+
+class Folder(NamedTuple):
+    """One NameValueData of an MQRFH2: its bytes, padding and all, and what they say."""
+
+    data: bytes
+    text: str
+
+
+def folders_of(header: Header, most: int = limits.FOLDERS) -> list[Folder]:
+    md, data = header
+    folders: list[Folder] = []
+    offset = RFH.size + _INTEGER.size
+    try:
+        codec = folder_codec(header)
+        while offset < len(data):
+            start = offset + _INTEGER.size
+            offset = start + _INTEGER.unpack(data, md, offset)[0]
+            if not start <= offset <= len(data):
+                raise ValueError("a folder's length does not fit the header")
+            if len(folders) == most:
+                raise ValueError(f"it has more than {most} folders")
+            folders.append(Folder(data[start:offset], trim(data[start:offset].decode(codec))))
+    except (ValueError, LookupError) as error:
+        raise MQError(Reason.RFH_ERROR, f"the MQRFH2 is malformed: {error}") from None
+    return folders
+
+
+def folder_ccsid(header: Header) -> int:
+    """An MQRFH2's NameValueCCSID."""
+    return int(_INTEGER.unpack(header.data, header.described_by, RFH.size)[0])
+
+
+def folder_codec(header: Header) -> str:
+    return ccsid.codec(folder_ccsid(header), header.described_by.encoding)
+
+
+def empty_rfh2(described_by: Descriptor, folders_in: int = ccsid.UTF_8) -> Header:
+    """An MQRFH2 with no folders, which `headers.join` has yet to link to what follows it."""
+    md, length = described_by, RFH.size + _INTEGER.size
+    fixed = RFH.pack(("RFH", 2, length, md.encoding, md.ccsid, "", 0), md)
+    return Header(md, fixed + _INTEGER.pack([folders_in], md))
+
+
+def with_folders(header: Header, kept: Iterable[Folder], added: Iterable[str]) -> Header:
+    """The same MQRFH2, with these folders in place of its own."""
+    md, codec = header.described_by, folder_codec(header)
+    folders = [*(each.data for each in kept), *(_padded(text, codec) for text in added)]
+    variable = b"".join(_INTEGER.pack([len(each)], md) + each for each in folders)
+    fixed = header.data[: RFH.size + _INTEGER.size]
+    return resized(Header(md, fixed + variable))
+
+
+def resized(header: Header) -> Header:
+    """Bring its StrucLength up to date."""
+    md, data = header
+    return Header(md, data[:8] + _INTEGER.pack([len(data)], md) + data[12:])
 
 
 def _is_named(folder: str, name: str) -> bool:
     found = _FOLDER_NAME.match(folder)
     return found is not None and found[1] == name
-
-
-def _folder_codec(number: int, described_by: Descriptor) -> str:
-    """In an MQRFH2, UTF-16 has the byte order of the header's integers."""
-    if number not in _UTF_16:
-        return header_codec(number)
-    (one,) = _INTEGER.unpack(b"\0\0\0\1", described_by)
-    return "utf-16-be" if one == 1 else "utf-16-le"
 
 
 def _escaped(text: str) -> str:
@@ -160,9 +195,9 @@ def _token(word: str) -> str:
     return '"' + word.replace('"', '""') + '"' if not word or " " in word or '"' in word else word
 
 
-def _padded(text: str) -> bytes:
-    data = text.encode()
-    return data + b" " * (-len(data) % 4)
+def _padded(text: str, codec: str = "utf-8") -> bytes:
+    data, blank = text.encode(codec), " ".encode(codec)
+    return data + blank * (-len(data) % 4 // len(blank))
 
 
 def _wrap(message: str | bytes | Message, name: str, version: int, variable: bytes) -> Message:
@@ -171,37 +206,15 @@ def _wrap(message: str | bytes | Message, name: str, version: int, variable: byt
     elif isinstance(message, bytes):
         message = Message(message)
     md = message.descriptor
-    length = _FIXED.size + len(variable)
-    fixed = _FIXED.pack(("RFH", version, length, md.encoding, md.ccsid, md.format, 0))
+    length = RFH.size + len(variable)
+    fixed = RFH.pack(("RFH", version, length, md.encoding, md.ccsid, md.format, 0))
     outer = replace(md, format=name, encoding=LITTLE_ENDIAN, ccsid=ccsid.UTF_8)
     return Message(fixed + variable + message.body, outer, message.properties)
 
 
-def _split(message: Message, name: str, version: int) -> tuple[bytes, Message]:
+def _split(message: Message, name: str) -> tuple[Header, Message]:
     md = message.descriptor
-    try:
-        if trim(md.format) != name:
-            raise ValueError(f"the message's format is {quote(md.format)}, not {name}")
-        eyecatcher, found, length, encoding, inner_ccsid, inner_format, _ = _FIXED.unpack(
-            message.body, md
-        )
-        if (eyecatcher, found) != ("RFH", version):
-            raise ValueError(
-                f"it starts {quote(eyecatcher)}, version {found}, not 'RFH', version {version}"
-            )
-        if not _FIXED.size <= length <= min(len(message.body), limits.HEADER_BYTES):
-            raise ValueError(
-                f"its StrucLength of {length} does not fit the message, or is too long"
-            )
-    except ValueError as error:
-        raise MQError(Reason.RFH_ERROR, f"the header is malformed: {error}") from None
-    # Zero and MQCCSI_INHERIT both mean the header's own character set.
-    inner = replace(
-        md,
-        encoding=encoding,
-        ccsid=inner_ccsid if inner_ccsid > 0 else md.ccsid,
-        format=inner_format,
-    )
-    return message.body[_FIXED.size : length], Message(
-        message.body[length:], inner, message.properties
-    )
+    if trim(md.format) != name:
+        raise MQError(Reason.RFH_ERROR, f"the message's format is {quote(md.format)}, not {name}")
+    header = headers.read(message.body, md)
+    return header, Message(message.body[len(header.data) :], header.follower(), message.properties)

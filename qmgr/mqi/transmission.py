@@ -15,7 +15,7 @@ from qmgr.mqi.reports import EXPIRATION_OPTIONS, Report
 FORMAT_TRANSMISSION = "MQXMIT"
 
 # The header's own four fields, and then a version 1 MQMD.
-_XQH = Layout("4t i 48t 48t 4t i i i i i i i 8t i i 24s 24s i 48t 48t 12t 32s 32t i 28t 8t 8t 4t")
+XQH = Layout("4t i 48t 48t 4t i i i i i i i 8t i i 24s 24s i 48t 48t 12t 32s 32t i 28t 8t 8t 4t")
 _VERSION_1_FIELDS = Descriptor.__struct_fields__[: Descriptor.__struct_fields__.index("group_id")]
 
 
@@ -30,9 +30,7 @@ class Address(NamedTuple):
 def wrap(message: Message, address: Address, msg_id: bytes, hops: int) -> Message:
     """The outer descriptor keeps the version 2 fields, and counts hops in ApplOriginData."""
     md = message.descriptor
-    header = _XQH.pack(
-        ("XQH", 1, *address, "MD", 1, *structs.astuple(md)[: len(_VERSION_1_FIELDS)])
-    )
+    header = XQH.pack(("XQH", 1, *address, "MD", 1, *structs.astuple(md)[: len(_VERSION_1_FIELDS)]))
     outer = structs.replace(
         md,
         # Arrival and delivery are reported from the far end. Expiry can happen here.
@@ -53,7 +51,7 @@ def unwrap(message: Message) -> tuple[Message, Address, int]:
     try:
         if trim(outer.format) != FORMAT_TRANSMISSION:
             raise ValueError("it was put straight on the transmission queue, not to a remote queue")
-        eyecatcher, _, queue, manager, _, _, *fields = _XQH.unpack(message.body, outer)
+        eyecatcher, _, queue, manager, _, _, *fields = XQH.unpack(message.body, outer)
         if eyecatcher != "XQH":
             raise ValueError("its data does not start with 'XQH '")
     except ValueError as error:
@@ -61,5 +59,5 @@ def unwrap(message: Message) -> tuple[Message, Address, int]:
     md = structs.replace(outer, **dict(zip(_VERSION_1_FIELDS, fields, strict=True)))
     md.expiry, md.persistence = outer.expiry, outer.persistence
     hops = outer.appl_origin_data
-    inner = Message(message.body[_XQH.size :], md, message.properties)
+    inner = Message(message.body[XQH.size :], md, message.properties)
     return inner, Address(queue, manager), int(hops) if hops.isascii() and hops.isdigit() else 0

@@ -7,7 +7,7 @@ from qmgr.mqi.message import Message
 
 FORMAT_TRIGGER = "MQTRIG"
 
-_TM = Layout("4t i 48t 48t 64t i 256t 128t 128t")
+TRIGGER_MESSAGE = Layout("4t i 48t 48t 64t i 256t 128t 128t")
 _TMC2 = Layout("4t 4t 48t 48t 64t 4t 256t 128t 128t 48t")
 
 
@@ -22,7 +22,7 @@ class Trigger(NamedTuple):
 
     def pack(self) -> bytes:
         """The MQTM's 684 bytes, little-endian and in UTF-8."""
-        return _TM.pack(("TM", 1, *self))
+        return TRIGGER_MESSAGE.pack(("TM", 1, *self))
 
     def as_parameter(self, manager: str) -> bytes:
         """The MQTMC2's 732 bytes, which are all text."""
@@ -32,7 +32,7 @@ class Trigger(NamedTuple):
     @classmethod
     def read(cls, message: Message) -> Self:
         """Raise `ValueError` if the message is not an MQTM."""
-        eyecatcher, version, *fields = _TM.unpack(message.body, message.descriptor)
+        eyecatcher, version, *fields = TRIGGER_MESSAGE.unpack(message.body, message.descriptor)
         if (eyecatcher, version) != ("TM", 1):
             raise ValueError("the message does not start with an MQTM of version 1")
         return cls(*fields)

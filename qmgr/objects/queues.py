@@ -104,7 +104,7 @@ _LOCAL = (
     stored("OTELTRAC", 278, _TRACE, "QMGR", "OpenTelemetry tracing."),
     Attribute("PROCESS", 2012, ObjectName(of="PROCESS"), "", "Process that a trigger starts."),
     Attribute("PUT", 10, _INHIBIT, "ENABLED", "Whether puts are allowed."),
-    stored("PROPCTL", 190, _PROPERTIES, "COMPAT", "How properties appear as an MQRFH2."),
+    Attribute("PROPCTL", 190, _PROPERTIES, "COMPAT", "How properties appear as an MQRFH2."),
     Attribute("QDEPTHHI", 40, _PERCENT, 80, "Percentage of MAXDEPTH for a depth-high event."),
     Attribute("QDEPTHLO", 41, _PERCENT, 20, "Percentage of MAXDEPTH for a depth-low event."),
     Attribute("QDPHIEV", 43, SWITCH, "DISABLED", "Depth-high events."),

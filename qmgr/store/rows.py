@@ -11,6 +11,7 @@ from msgspec import msgpack
 
 from qmgr.engine.entries import Content, Entry
 from qmgr.engine.journal import SavedEntry
+from qmgr.engine.parts import ALONE
 from qmgr.mqi.message import Descriptor, Message
 from qmgr.mqi.properties import pack_narrow, unpack_narrow
 
@@ -64,6 +65,7 @@ def entry_rows(entries: Iterable[Entry]) -> list[tuple[int, int, bytearray]]:
                     content.expires_at,
                     content.report,
                     content.author,
+                    None if content.part is ALONE else content.part,
                 )
             )
         )

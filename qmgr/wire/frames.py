@@ -309,7 +309,7 @@ class Failed(Reply, tag=64):
 
 
 class Done(Reply, tag=65):
-    pass
+    warning: Reason | None = None
 
 
 class Connected(Reply, tag=66):

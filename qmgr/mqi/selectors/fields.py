@@ -9,7 +9,6 @@ from qmgr.mqi.names import quote, trim
 from qmgr.mqi.selectors.values import KINDS, Evaluator, Kind, Term
 
 _MQMD = "Root.MQMD."
-_USER_FOLDER = "usr."
 # IBM's names are ours in camel case, but for these.
 _IRREGULAR = {
     "ccsid": "CodedCharSetId",
@@ -31,14 +30,15 @@ def find(name: str) -> Term:
         )
     if not properties.is_property_name(name):
         raise ValueError("this is not a property name")
-    plain = name.removeprefix(_USER_FOLDER)
-    return Term(_property(plain, _USER_FOLDER + plain), None)
+    return Term(_property(name), None)
 
 
-def _property(name: str, synonym: str) -> Evaluator:
+def _property(name: str) -> Evaluator:
+    usual, full = properties.usual_name(name), properties.full_name(name)
+
     def read(message: Message) -> object:
-        value = message.properties.get(name)
-        return message.properties.get(synonym) if value is None else value
+        value = message.properties.get(usual)
+        return message.properties.get(full) if value is None else value
 
     return read
 
@@ -58,9 +58,9 @@ def _jms_id(identifier: bytes) -> str | None:
     return None if identifier == NO_ID else f"ID:{identifier.hex()}"
 
 
-def _text_or_id(name: str, synonym: str, attribute: str) -> Term:
+def _text_or_id(name: str, attribute: str) -> Term:
     """JMS allows any text for these ids. What is not an MQ id travels as a property."""
-    text, identifier = _property(name, synonym), attrgetter(f"descriptor.{attribute}")
+    text, identifier = _property(name), attrgetter(f"descriptor.{attribute}")
     return Term(lambda message: text(message) or _jms_id(identifier(message)), None)
 
 
@@ -83,16 +83,16 @@ _DESCRIPTOR = {
     for each in Descriptor.__struct_fields__
 }
 _JMS = {
-    "JMSCorrelationID": _text_or_id("JMSCorrelationID", "jms.Cid", "correl_id"),
+    "JMSCorrelationID": _text_or_id("JMSCorrelationID", "correl_id"),
     "JMSDeliveryMode": Term(_delivery_mode, Kind.STRING),
     "JMSMessageID": Term(lambda message: _jms_id(message.descriptor.msg_id), Kind.STRING),
     "JMSPriority": _descriptor_field("priority"),
     "JMSRedelivered": Term(lambda message: message.descriptor.backout_count > 0, Kind.BOOLEAN),
     "JMSTimestamp": Term(_timestamp, Kind.NUMBER),
-    "JMSType": Term(_property("JMSType", "mcd.Type"), None),
+    "JMSType": Term(_property("JMSType"), None),
     "JMSXAppID": _descriptor_field("put_appl_name"),
     "JMSXDeliveryCount": Term(lambda message: message.descriptor.backout_count + 1, Kind.NUMBER),
-    "JMSXGroupID": _text_or_id("JMSXGroupID", "jms.Gid", "group_id"),
+    "JMSXGroupID": _text_or_id("JMSXGroupID", "group_id"),
     "JMSXGroupSeq": _descriptor_field("msg_seq_number"),
     "JMSXUserID": _descriptor_field("user_id"),
 }

@@ -98,10 +98,10 @@ class Calls:
     def _close(self, frame: frames.Close) -> Reply:
         if (pipeline := self._pipelines.get(frame.handle)) and pipeline.error:
             raise PeerError(f"handle {frame.handle} was closed with a refused put still unreported")
-        self._connection.close(frame.handle, frame.options)
+        warning = self._connection.close(frame.handle, frame.options)
         self._pipelines.pop(frame.handle, None)
         self._feeds.pop(frame.handle, None)
-        return frames.Done(frame.call)
+        return frames.Done(frame.call, warning)
 
     def _inquire(self, frame: frames.Inquire) -> Reply:
         return frames.Inquired(frame.call, self._connection.inquire(frame.handle, frame.selectors))

@@ -1,0 +1,197 @@
+"""Finds messages that no index can: by a selector, or by their place in a group."""
+
+from enum import Enum, auto
+from heapq import heappop, heappush
+from typing import NamedTuple, TypeAlias
+
+from qmgr.engine import assembly
+from qmgr.engine.agenda import SliceSpent
+from qmgr.engine.core import Core
+from qmgr.engine.entries import READY, Entry
+from qmgr.engine.parts import IN_GROUP, SEGMENT
+from qmgr.engine.queue import LocalQueue
+from qmgr.engine.rendering import render
+from qmgr.mqi import limits
+from qmgr.mqi.message import NO_ID
+from qmgr.mqi.property_forms import visible
+from qmgr.mqi.selectors import Selector
+
+# A GroupId, and a MsgSeqNumber if only one logical message is meant.
+_Whole: TypeAlias = tuple[bytes, int | None]
+
+# Reading this much of a message counts for as much of a slice as looking at another.
+_BYTES_A_STEP = 2 * limits.KIB
+_SPARE_SEARCHES = 4
+
+
+class Available(Enum):
+    """What must be on the queue with a message before it can be got."""
+
+    ITSELF = auto()
+    ALL_SEGMENTS = auto()
+    ALL_MESSAGES = auto()
+
+
+class Wanted(NamedTuple):
+    """As in a `GetRequest`. Only what sorts `after` a browse cursor counts."""
+
+    msg_id: bytes
+    correl_id: bytes
+    group_id: bytes
+    sequence: int | None
+    offset: int | None
+    available: Available
+    after: Entry | None
+
+
+class Search:
+    """Goes through a queue once, however often it is asked and however many turns that takes.
+
+    Everything up to `_passed` has been rejected, apart from those in the heap `_late`, which have
+    become ready since we went by. Those `_held` lack only the rest of their group or message.
+    """
+
+    def __init__(
+        self, core: Core, queue: LocalQueue, wanted: Wanted, selector: Selector | None
+    ) -> None:
+        self._core = core
+        self._queue = queue
+        self._wanted = wanted
+        self._selector = selector
+        self._steps = 0
+        self._start()
+
+    def _start(self) -> None:
+        self._passed = self._wanted.after
+        self._late: list[tuple[int, int, Entry]] = []
+        self._held: dict[_Whole, list[Entry]] = {}
+        self._held_count = 0
+        self._grown: dict[_Whole, None] = {}
+
+    def next(self) -> Entry | None:
+        """The first entry that suits. Raise `SliceSpent` if it is too soon to say."""
+        while self._grown:
+            self._step()
+            whole, _ = self._grown.popitem()
+            if self._is_available(whole):
+                freed = self._held.pop(whole)
+                self._held_count -= len(freed)
+                for each in freed:
+                    self._reconsider(each)
+        late = self._late
+        while True:
+            if not late:
+                entry = self._following()
+                if entry is None:
+                    return None
+                self._passed = entry
+                self._reconsider(entry)
+            self._step()
+            # One that suits stays in the heap, since the caller may leave it on the queue.
+            if self._suits(late[0][2]):
+                return late[0][2]
+            heappop(late)
+
+    # What the queue tells us
+
+    def add(self, entry: Entry) -> None:
+        pass
+
+    def note_gone(self, entry: Entry) -> None:
+        pass
+
+    def note_ready(self, entry: Entry) -> None:
+        after, passed = self._wanted.after, self._passed
+        if self._held:
+            part = entry.content.part
+            for whole in ((part.group_id, None), (part.group_id, part.sequence)):
+                if whole in self._held:
+                    self._grown[whole] = None
+        order = _order(entry)
+        if passed and order <= _order(passed) and (after is None or order > _order(after)):
+            self._reconsider(entry)
+        # Nobody is asking, and most of what we remember has left the queue.
+        if len(self._late) + self._held_count > 2 * self._queue.lineup.size + limits.SLICE:
+            self._start()
+
+    def _reconsider(self, entry: Entry) -> None:
+        heappush(self._late, (*_order(entry), entry))
+
+    def _step(self) -> None:
+        # The count runs on between calls, or a consumer could do a slice for every delivery.
+        if self._steps >= limits.SLICE:
+            self._steps = 0
+            raise SliceSpent
+        self._steps += 1
+
+    def _following(self) -> Entry | None:
+        queue, wanted = self._queue, self._wanted
+        if wanted.group_id == NO_ID:
+            return queue.select(wanted.msg_id, wanted.correl_id, self._passed)
+        if wanted.sequence is None or wanted.offset is None:
+            return queue.index(assembly.by_group).next_ready(wanted.group_id, self._passed)
+        place = wanted.group_id, wanted.sequence, wanted.offset
+        return queue.index(assembly.by_place).next_ready(place, self._passed)
+
+    def _suits(self, entry: Entry) -> bool:
+        wanted, part = self._wanted, entry.content.part
+        if not (
+            entry.state is READY
+            and wanted.msg_id in (NO_ID, entry.msg_id)
+            and wanted.correl_id in (NO_ID, entry.correl_id)
+            and wanted.group_id in (NO_ID, part.group_id)
+            and wanted.sequence in (None, part.sequence)
+            and wanted.offset in (None, part.offset)
+        ):
+            return False
+        if self._queue.has_expired(entry):
+            self._queue.expire(entry)
+            return False
+        if self._selector:
+            self._steps += entry.content.length // _BYTES_A_STEP
+            if not self._selector(visible(render(self._core, entry))):
+                return False
+        whole: _Whole
+        if wanted.available is Available.ALL_MESSAGES and part.flags & IN_GROUP:
+            whole = part.group_id, None
+        elif wanted.available is not Available.ITSELF and part.flags & SEGMENT:
+            whole = part.group_id, part.sequence
+        else:
+            return True
+        if whole not in self._held and self._is_available(whole):
+            return True
+        self._held.setdefault(whole, []).append(entry)
+        self._held_count += 1
+        return False
+
+    def _is_available(self, whole: _Whole) -> bool:
+        count, complete = assembly.count_available(self._queue, *whole)
+        self._steps += count
+        return complete
+
+
+class Searches:
+    """A handle's most recent searches. There is room for that of every get that waits on it."""
+
+    def __init__(self, core: Core, queue: LocalQueue, selector: Selector | None) -> None:
+        self._core = core
+        self._queue = queue
+        self._selector = selector
+        self._recent: dict[Wanted, Search] = {}
+
+    def next(self, wanted: Wanted, waiting: int) -> Entry | None:
+        recent, followers = self._recent, self._queue.followers
+        search = recent.pop(wanted, None) or Search(self._core, self._queue, wanted, self._selector)
+        recent[wanted] = search
+        followers[search] = None
+        while len(recent) > waiting + _SPARE_SEARCHES:
+            del followers[recent.pop(next(iter(recent)))]
+        return search.next()
+
+    def close(self) -> None:
+        while self._recent:
+            del self._queue.followers[self._recent.popitem()[1]]
+
+
+def _order(entry: Entry) -> tuple[int, int]:
+    return -entry.rank, entry.id
