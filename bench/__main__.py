@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import administration, fixture, latency
+from bench import administration, depth, fixture, latency
 from bench.rig import daemon
 from bench.workloads import WORKLOADS, Workload
 from tools.scratch import use_scratch_home
@@ -32,6 +32,8 @@ def main(words: list[str]) -> None:
             _print_runmqsc()
         if words in ([], ["fixture"]):
             _print_fixture()
+        if words in ([], ["depth"]):
+            _print_depth()
         print(f"{'Messages a second':32}{'Median':>9}{'Range':>20}{'Target':>9}")
         for workload in WORKLOADS:
             if all(word in workload.title for word in words):
@@ -69,6 +71,17 @@ def _print_fixture() -> None:
         f"pytest fixture with {fixture.QUEUES} queues: cold start {cold * 1000:.0f} ms,"
         f" reset {reset * 1000:.1f} ms, which is {reset / cold:.1%} (target: under 10%)\n"
     )
+
+
+def _print_depth() -> None:
+    print(f"{'Microseconds a message':32}{'Browse':>9}{'By CorrelId':>20}")
+    medians = []
+    for size in depth.SIZES:
+        runs = [depth.browse_and_match(size) for _ in range(_RUNS)]
+        medians.append([median(each) * 1e6 for each in zip(*runs, strict=True)])
+        print(f"{f'  at depth {size:,}':32}{medians[-1][0]:>9.0f}{medians[-1][1]:>20.0f}")
+    browsing, matching = (deep / shallow for shallow, deep in zip(*medians, strict=True))
+    print(f"{'  growth (1 is none)':32}{browsing:>9.2f}{matching:>20.2f}\n", flush=True)
 
 
 def _print_slow_disk() -> None:

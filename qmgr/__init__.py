@@ -13,7 +13,15 @@ from qmgr.client.sending import Pipeline, PipelineError
 from qmgr.client.session import Interrupted
 from qmgr.client.tls import Tls
 from qmgr.mqi.errors import MQError, NoMessage
-from qmgr.mqi.message import Descriptor, Message, MessageType, Persistence, Receipt, ReceivedMessage
+from qmgr.mqi.message import (
+    Descriptor,
+    Message,
+    MessageFlag,
+    MessageType,
+    Persistence,
+    Receipt,
+    ReceivedMessage,
+)
 from qmgr.mqi.options import CloseOption, GetOption, OpenOption, PutOption, SubOption
 from qmgr.mqi.properties import Float32, Int8, Int16, Int32
 from qmgr.mqi.reasons import Completion, Reason
@@ -56,6 +64,7 @@ __all__ = [
     "Interrupted",
     "MQError",
     "Message",
+    "MessageFlag",
     "MessageType",
     "MqscError",
     "MqscResult",

@@ -212,9 +212,13 @@ def _move_messages(
         for number in count():
             with old.transaction():
                 try:
-                    got = source.get()
+                    got = source.get(message_handle=None)
                 except qmgr.NoMessage:
                     return
-                twins = () if number else target.browse(msg_id=got.descriptor.msg_id)
+                twins = (
+                    ()
+                    if number
+                    else target.browse(msg_id=got.descriptor.msg_id, message_handle=None)
+                )
                 if not any(twin.body == got.body for twin in twins):
                     target.put(got, options=PutOption.SET_ALL_CONTEXT)

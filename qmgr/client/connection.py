@@ -61,10 +61,16 @@ class Connection(Closing):
         dynamic_name: str = "AMQ.*",
         manager: str = "",
         alternate_user: str = "",
+        selector: str = "",
     ) -> Queue:
         """MQOPEN. With no `options`, it is opened for each kind of use as that is first made."""
         target = ObjectDescriptor(
-            ObjectKind.QUEUE, name, manager, dynamic_name, alternate_user=alternate_user
+            ObjectKind.QUEUE,
+            name,
+            manager,
+            dynamic_name,
+            alternate_user=alternate_user,
+            selector=selector,
         )
         return Queue(self._context, target, options)
 

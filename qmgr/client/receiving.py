@@ -9,8 +9,8 @@ from qmgr.client.link import encode
 from qmgr.client.opened import Closing, Handle
 from qmgr.client.session import Inbox, Interrupted, Stale
 from qmgr.mqi.errors import MQError, NoMessage
-from qmgr.mqi.message import NO_ID, UNLIMITED, ReceivedMessage
-from qmgr.mqi.options import GetOption, OpenOption
+from qmgr.mqi.message import LITTLE_ENDIAN, NO_ID, UNLIMITED, ReceivedMessage
+from qmgr.mqi.options import PROPERTY_OPTIONS, GetOption, OpenOption
 from qmgr.mqi.reasons import Completion, Reason
 from qmgr.mqi.requests import GetRequest
 from qmgr.wire import frames
@@ -18,6 +18,9 @@ from qmgr.wire import frames
 _INPUT = OpenOption.INPUT_AS_Q_DEF.value
 _BROWSE = OpenOption.BROWSE.value
 _WAIT = GetOption.WAIT.value
+_CONVERT = GetOption.CONVERT.value
+_IN_HANDLE = GetOption.PROPERTIES_IN_HANDLE.value
+_PROPERTIES = PROPERTY_OPTIONS.value
 _BROWSING = int(
     GetOption.BROWSE_FIRST
     | GetOption.BROWSE_NEXT
@@ -53,16 +56,36 @@ class Source(Closing):
         max_length: int | None = None,
         syncpoint: bool | None = None,
         options: int = GetOption.NONE,
+        group_id: bytes = NO_ID,
+        sequence: int | None = None,
+        offset: int | None = None,
+        ccsid: int | None = None,
+        encoding: int = LITTLE_ENDIAN,
+        message_handle: bool | None = True,
     ) -> ReceivedMessage:
-        """MQGET. Raise `NoMessage` if none comes within `wait` seconds."""
+        """MQGET. Raise `NoMessage` if none comes within `wait` seconds.
+
+        A `ccsid` asks for conversion. With `message_handle` False, properties come as the queue's
+        PROPCTL says; with None, the message comes exactly as it was put.
+        """
         handle = self._handle
         bits = handle.context.options(options, syncpoint, _OWN_SYNCPOINT)
+        if ccsid is not None:
+            bits |= _CONVERT
+        if message_handle and not bits & _PROPERTIES:
+            bits |= _IN_HANDLE
         request = GetRequest(
             bits | _WAIT if wait else bits,
             wait_ms(wait),
             padded_id(msg_id),
             padded_id(correl_id),
             max_length,
+            padded_id(group_id),
+            sequence,
+            offset,
+            ccsid or 0,
+            encoding,
+            message_handle,
         )
         checked(request, Reason.GMO_ERROR)
         number = handle.for_use(_BROWSE if bits & _BROWSING else _INPUT)
@@ -74,13 +97,15 @@ class Source(Closing):
         return message
 
     def browse(
-        self, *, msg_id: bytes = NO_ID, correl_id: bytes = NO_ID
+        self, *, msg_id: bytes = NO_ID, correl_id: bytes = NO_ID, message_handle: bool | None = True
     ) -> Iterator[ReceivedMessage]:
         """Yield the messages in delivery order, and leave them where they are."""
         step = GetOption.BROWSE_FIRST
         while True:
             try:
-                message = self.get(msg_id=msg_id, correl_id=correl_id, options=step)
+                message = self.get(
+                    msg_id=msg_id, correl_id=correl_id, options=step, message_handle=message_handle
+                )
             except NoMessage:
                 return
             yield message
@@ -107,7 +132,9 @@ class Consumer(Closing):
         takes = (frames.Take(frames.NO_REPLY, number, each) for each in (False, True))
         self._takes = [(take, encode(take)) for take in takes]
         options = context.quiescing_option | (GetOption.NO_SYNCPOINT if syncpoint is False else 0)
-        wanted = checked(GetRequest(int(options), correl_id=padded_id(correl_id)), Reason.GMO_ERROR)
+        wanted = checked(
+            GetRequest(int(options) | _IN_HANDLE, correl_id=padded_id(correl_id)), Reason.GMO_ERROR
+        )
         request = checked(
             frames.Consume(link.next_call(), number, wanted, prefetch), Reason.OPTIONS_ERROR
         )

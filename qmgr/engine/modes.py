@@ -7,7 +7,14 @@ from typing import TypeVar
 from msgspec import Struct
 
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.options import CloseOption, GetOption, OpenOption, PutOption, SubOption
+from qmgr.mqi.options import (
+    PROPERTY_OPTIONS,
+    CloseOption,
+    GetOption,
+    OpenOption,
+    PutOption,
+    SubOption,
+)
 from qmgr.mqi.reasons import Reason
 
 _Options = TypeVar("_Options", bound=IntFlag)
@@ -28,12 +35,6 @@ _GROUPS = (
     | GetOption.COMPLETE_MSG
     | GetOption.ALL_MSGS_AVAILABLE
     | GetOption.ALL_SEGMENTS_AVAILABLE
-)
-_PROPERTIES = (
-    GetOption.NO_PROPERTIES
-    | GetOption.PROPERTIES_IN_HANDLE
-    | GetOption.PROPERTIES_FORCE_MQRFH2
-    | GetOption.PROPERTIES_COMPATIBILITY
 )
 
 
@@ -127,7 +128,7 @@ def get_mode(bits: int) -> GetMode:
     _at_most_one(options, _GET_SYNCPOINT | o.NO_SYNCPOINT)
     _at_most_one(options, _BROWSE | o.MSG_UNDER_CURSOR | o.UNLOCK)
     _at_most_one(options, _BROWSE | _GET_SYNCPOINT | o.UNLOCK)
-    _at_most_one(options, _PROPERTIES)
+    _at_most_one(options, PROPERTY_OPTIONS)
     _needs(options, o.LOCK, _BROWSE)
     return GetMode(
         wait=o.WAIT in options,
@@ -140,7 +141,7 @@ def get_mode(bits: int) -> GetMode:
         lock=o.LOCK in options,
         unlock=o.UNLOCK in options,
         accept_truncated=o.ACCEPT_TRUNCATED_MSG in options,
-        properties=int(options & _PROPERTIES),
+        properties=int(options & PROPERTY_OPTIONS),
         convert=o.CONVERT in options,
         heeds_groups=bool(options & _GROUPS),
         logical_order=o.LOGICAL_ORDER in options,

@@ -50,8 +50,10 @@ def _place_properties(
     message: ReceivedMessage, handle: ObjectHandle, request: GetRequest, mode: GetMode
 ) -> None:
     wanted = mode.properties
-    # Only a message with properties, or with a header, has anything to move.
-    if not (message.properties or message.descriptor.format.startswith(headers.PREFIXES)):
+    # Most messages have no header, and their properties are where they are wanted.
+    if not message.descriptor.format.startswith(headers.PREFIXES) and (
+        wanted == IN_HANDLE or not message.properties
+    ):
         return
     # The first definition met decides, so an alias outranks the queue behind it.
     assert handle.path

@@ -94,6 +94,14 @@ class GetOption(IntFlag):
     PROPERTIES_COMPATIBILITY = 0x1000_0000
 
 
+PROPERTY_OPTIONS = (
+    GetOption.PROPERTIES_FORCE_MQRFH2
+    | GetOption.NO_PROPERTIES
+    | GetOption.PROPERTIES_IN_HANDLE
+    | GetOption.PROPERTIES_COMPATIBILITY
+)
+
+
 class SubOption(IntFlag):
     """MQSO_*"""
 

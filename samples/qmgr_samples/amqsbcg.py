@@ -78,7 +78,7 @@ def _browse(client: bool) -> int:
             with call("MQOPEN", layout=_FAILED):
                 queue = connection.open(arguments.subject, qmgr.OpenOption.BROWSE)
             with call("MQGET", layout=_FAILED):
-                for number, message in enumerate(queue.browse(), 1):
+                for number, message in enumerate(queue.browse(message_handle=None), 1):
                     for line in _describe(number, message, arguments.properties == 1):
                         say(line)
             say(" \n \n \n No more messages \n MQCLOSE\n MQDISC")

@@ -98,7 +98,6 @@ def test_a_call_needs_its_open_option(qm, options, call, reason):
         ({"options": Put.RETAIN}, Reason.OPTIONS_ERROR),
         ({"options": 1}, Reason.OPTIONS_ERROR),
         ({"options": 2**40}, Reason.OPTIONS_ERROR),
-        ({"options": Put.LOGICAL_ORDER}, Reason.FUNCTION_NOT_SUPPORTED),
         ({"properties": {"": 1}}, Reason.PROPERTY_NAME_ERROR),
         ({"properties": {"a b": 1}}, Reason.PROPERTY_NAME_ERROR),
         ({"properties": {"a..b": 1}}, Reason.PROPERTY_NAME_ERROR),
@@ -163,7 +162,7 @@ def test_a_wrong_descriptor_is_refused(qm, q, fields, reason):
         ({"options": Get.SYNCPOINT | Get.NO_SYNCPOINT}, Reason.OPTIONS_ERROR),
         ({"options": Get.LOCK}, Reason.OPTIONS_ERROR),
         ({"options": 2**30}, Reason.OPTIONS_ERROR),
-        ({"options": Get.CONVERT}, Reason.FUNCTION_NOT_SUPPORTED),
+        ({"ccsid": "UTF-8"}, Reason.GMO_ERROR),
     ],
     ids=ascii,
 )

@@ -97,7 +97,9 @@ class QueueSource:
         options = GetOption.BROWSE_NEXT if self._left_behind else GetOption.BROWSE_FIRST
         try:
             return self._queue.get(
-                wait=wait, options=options | (GetOption.LOCK if self.removes else 0)
+                wait=wait,
+                options=options | (GetOption.LOCK if self.removes else 0),
+                message_handle=None,
             )
         except qmgr.NoMessage:
             return None
