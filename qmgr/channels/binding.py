@@ -42,6 +42,7 @@ def hello(core: Core, screening: Screening, definition: Definition, *, ping: boo
         definition.number("HBINT"),
         definition.number("MAXMSGL") or core.max_length,
         ping,
+        core.ccsid,
     )
 
 

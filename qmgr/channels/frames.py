@@ -4,6 +4,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
+from qmgr.mqi.ccsid import UTF_8
 from qmgr.mqi.message import Message, Name
 from qmgr.wire.frames import Frame
 
@@ -44,6 +45,7 @@ class Hello(Frame, tag=1):
     heartbeat: Annotated[int, Meta(ge=0, le=999_999)]
     max_length: Count
     ping: bool = False
+    ccsid: Count = UTF_8
 
 
 class Standing(Frame, tag=2):

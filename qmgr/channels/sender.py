@@ -16,8 +16,9 @@ from qmgr.engine.entries import Entry
 from qmgr.engine.identity import Identity
 from qmgr.engine.receptions import Consumer
 from qmgr.mqi import limits, transmission
+from qmgr.mqi.conversion import convert
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.message import Message, ReceivedMessage
+from qmgr.mqi.message import LITTLE_ENDIAN, Message, ReceivedMessage
 from qmgr.mqi.names import quote
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
@@ -47,6 +48,7 @@ class Sender(Agent):
         self._byte_limit = min(
             integer(self._values["BATCHLIM"]) * limits.KIB or limits.BATCH_BYTES, limits.BATCH_BYTES
         )
+        self._convert_to = theirs.ccsid if self._values["CONVERT"] == "YES" else None
         self._proposed: frames.Begin | None = None
         self._batch: list[int] = []
         self._batch_bytes = 0
@@ -184,10 +186,10 @@ class Sender(Agent):
         address = Address(self._queue_name, self._manager.name)
         try:
             inner, address, hops = transmission.unwrap(message)
-            if len(inner.body) > self.max_length:
+            sent = self._converted(inner)
+            if len(sent.body) > self.max_length:
                 cause = (
-                    f"it has {len(inner.body)} bytes,"
-                    f" and the channel has MAXMSGL({self.max_length})"
+                    f"it has {len(sent.body)} bytes, and the channel has MAXMSGL({self.max_length})"
                 )
                 raise MQError(Reason.MSG_TOO_BIG_FOR_CHANNEL, cause)
         except MQError as refusal:
@@ -195,7 +197,7 @@ class Sender(Agent):
             return
         if not self._consumer.accept(delivery, syncpoint=True, unit=self._ledger.unit):
             return
-        self.conversation.send(frames.Transfer(*address, hops + 1, inner))
+        self.conversation.send(frames.Transfer(*address, hops + 1, sent))
         self._batch.append(delivery.id if delivery.content.durable else 0)
         self._batch_bytes += delivery.content.length
         if len(self._batch) >= self.batch_size or self._batch_bytes >= self._byte_limit:
@@ -204,6 +206,15 @@ class Sender(Agent):
             self._set_timer(integer(self._values["BATCHINT"]) / 1000, self._end_batch)
             if not self._timer:
                 self._consumer.catch_up()
+
+    def _converted(self, message: Message) -> Message:
+        if self._convert_to is None:
+            return message
+        converted, reason = convert(message, self._convert_to, LITTLE_ENDIAN)
+        if reason:
+            cause = f"CONVERT(YES) cannot put it in CCSID {self._convert_to}"
+            raise MQError(reason, cause)
+        return converted
 
     def _turn_back(
         self, delivery: Entry, message: Message, address: Address, refusal: MQError

@@ -168,8 +168,10 @@ def _take(
         if breach and mode.logical_order:
             raise breach
         if unfinished.logical and not message.warning:
-            strays = first.content.part.place != unfinished.expected
-            message.warning = unfinished.reason if strays else breach and breach.reason
+            if first.content.part.place != unfinished.expected:
+                message.warning = unfinished.reason
+            elif breach:
+                message.warning = breach.reason
     if syncpoint:
         unit.check_room(len(entries))
     elif len(entries) > 1 and message.descriptor.persistence:

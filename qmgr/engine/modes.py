@@ -154,13 +154,14 @@ def get_mode(bits: int) -> GetMode:
 def sub_options(bits: int) -> SubOption:
     o = SubOption
     options = _known(o, bits)
-    _refuse(options, o.GROUP_SUB)
     if not options & (o.CREATE | o.RESUME | o.ALTER):
         raise MQError(Reason.OPTIONS_ERROR, "MQSUB needs at least one of CREATE, RESUME, ALTER")
     _at_most_one(options, o.WILDCARD_CHAR | o.WILDCARD_TOPIC)
     _at_most_one(options, o.FIXED_USERID | o.ANY_USERID)
     _at_most_one(options, o.READ_AHEAD | o.NO_READ_AHEAD)
     _at_most_one(options, o.NEW_PUBLICATIONS_ONLY | o.PUBLICATIONS_ON_REQUEST)
+    _needs(options, o.GROUP_SUB, o.SET_CORREL_ID)
+    _at_most_one(options, o.GROUP_SUB | o.MANAGED)
     _needs(options, o.NEW_PUBLICATIONS_ONLY, o.CREATE)
     return options
 

@@ -33,6 +33,7 @@ class _Route(Struct):
     rules: Inherited
     by_level: list[tuple[int, list[Target]]]
     has_selectors: bool
+    has_groups: bool
 
 
 class Publisher:
@@ -127,6 +128,8 @@ class Publisher:
                 break
         else:
             return []
+        if route.has_groups:
+            targets = _one_to_a_group(targets)
         if provenance.replay:
             return [
                 self._manager.distributor.target(each.subscription, retained=True)
@@ -175,4 +178,19 @@ class Publisher:
                 manager.distributor.target(subscription)
             )
         levels = [(level, by_level[level]) for level in sorted(by_level, reverse=True)]
-        return _Route(self._core.generation, good_until, rules, levels, has_selectors)
+        has_groups = any(each.subscription.grouped for _, level in levels for each in level)
+        return _Route(self._core.generation, good_until, rules, levels, has_selectors, has_groups)
+
+
+def _one_to_a_group(targets: list[Target]) -> list[Target]:
+    """The most significant member is the one whose topic goes furthest before a wildcard."""
+    chosen: dict[object, Target] = {}
+    for target in sorted(targets, key=_significance):
+        subscription = target.subscription
+        chosen[subscription.group if subscription.grouped else subscription] = target
+    return list(chosen.values())
+
+
+def _significance(target: Target) -> tuple[int, int]:
+    subscription = target.subscription
+    return len(subscription.pattern.prefix), -subscription.topic.count("#")

@@ -11,11 +11,12 @@ from qmgr.engine.subscription import Subscription
 from qmgr.engine.subscriptions import check_free, check_unchanged
 from qmgr.engine.unit import Caller
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.names import fit, trim
+from qmgr.mqi.names import fit, quote, trim
 from qmgr.mqi.options import SubOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import SubscriptionDescriptor, SubscriptionInfo
 from qmgr.mqi.selectors import is_blank
+from qmgr.mqi.transmission import Address
 from qmgr.objects.kinds import Value
 from qmgr.objects.topics import SUB
 
@@ -48,18 +49,21 @@ def subscribe(
             Reason.SUB_NAME_ERROR, "a subscription needs a name of its own to be durable or resumed"
         )
     subscriptions.remove_expired()
+    grouped = SubOption.GROUP_SUB in options
 
     if SubOption.CREATE in options and request.name not in subscriptions.definitions:
         topic, pattern = subscriptions.pattern_of(values)
         authority.require_on_topic(user, ["SUB"], topic, pattern.prefix)
         _check_destination(manager, user, options, values)
+        if grouped:
+            _check_group(manager, topic, request)
         fresh_only = SubOption.NEW_PUBLICATIONS_ONLY in options
         definition = subscriptions.create(
             SUB,
             request.name,
             values,
             send_retained=not fresh_only,
-            notes={"fresh_only": fresh_only, "owner": user.note()},
+            notes={"fresh_only": fresh_only, "grouped": grouped, "owner": user.note()},
         )
         return subscriptions.of(definition), False
 
@@ -90,6 +94,10 @@ def subscribe(
             )
             raise MQError(Reason.ALTER_SUB_ERROR, cause)
     if SubOption.ALTER in options:
+        group = _group(request)
+        if grouped != subscription.grouped or (grouped and group != subscription.group):
+            cause = f"{subscription} cannot join, leave or change its group; create it anew"
+            raise MQError(Reason.GROUPING_NOT_ALTERABLE, cause)
         _check_destination(manager, user, options, values)
         del values["SUBTYPE"]
         if not request.topic and not request.topic_object:
@@ -113,6 +121,18 @@ def describe(subscription: Subscription, resumed: bool) -> SubscriptionInfo:
         level=subscription.level,
         selector=definition.text("SELECTOR"),
     )
+
+
+def _group(request: SubscriptionDescriptor) -> tuple[int, Address, bytes]:
+    return request.level, Address(trim(request.destination), ""), request.correl_id
+
+
+def _check_group(manager: QueueManager, topic: str, request: SubscriptionDescriptor) -> None:
+    subscriptions, group = manager.subscriptions, _group(request)
+    for each in map(subscriptions.of, subscriptions.definitions.values()):
+        if each.grouped and each.topic == topic and each.group == group:
+            cause = f"the group has a subscription to {quote(topic)} already"
+            raise MQError(Reason.DUPLICATE_GROUP_SUB, cause)
 
 
 def _check_destination(

@@ -36,6 +36,7 @@ class Subscription:
         self.level = definition.number("SUBLEVEL")
         self.neighbour = str(definition.notes.get("neighbour", ""))
         self.fresh_only = bool(definition.notes.get("fresh_only"))
+        self.grouped = bool(definition.notes.get("grouped"))
         self._selector: Selector | None = None
         self.blocked: tuple[str, ...] = ()
         self.holder: Caller | None = None
@@ -59,6 +60,11 @@ class Subscription:
         # Zeros stand for the publisher's.
         self.correl_id = NO_ID if self.keeps_ids else bytes.fromhex(definition.text("DESTCORL"))
         self.expires_at = integer(definition.notes.get("expires_ms", 0)) / 1000 or NEVER
+
+    @property
+    def group(self) -> tuple[int, Address, bytes]:
+        """Of the `grouped` subscriptions that share this, only one gets each publication."""
+        return self.level, self.address, self.correl_id
 
     @property
     def stream(self) -> str:

@@ -60,7 +60,7 @@ def codec(ccsid: int, encoding: int = INTEGER_NORMAL) -> str:
     if 0 < ccsid <= 0xFFFF:
         with suppress(LookupError):
             return codecs.lookup(f"cp{ccsid}").name
-        import ebcdic
+        import ebcdic  # type: ignore[import-untyped]
 
         if f"cp{ccsid}" in ebcdic.codec_names:
             return f"cp{ccsid}"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from qmgr.mqi import ccsid, headers, rfh
+from qmgr.mqi import ccsid, headers, pcf, rfh
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.headers import FORMAT_RFH, FORMAT_RFH2, Header
 from qmgr.mqi.layouts import Layout
@@ -83,7 +83,21 @@ def _data(data: bytes, source: Descriptor, target: Descriptor) -> bytes:
         return _text(data, source, target)
     if name == FORMAT_TRIGGER and len(data) >= TRIGGER_MESSAGE.size:
         return _structure(TRIGGER_MESSAGE, data, source, target) + data[TRIGGER_MESSAGE.size :]
+    if name in pcf.FORMATS:
+        return _pcf(data, source, target)
     raise MQError(Reason.FORMAT_ERROR, f"data of format {quote(name)} cannot be converted")
+
+
+def _pcf(data: bytes, source: Descriptor, target: Descriptor) -> bytes:
+    _check_structure(source, target)
+    try:
+        message, rest = pcf.split(data, source.encoding, source.ccsid)
+    except MQError as error:
+        raise MQError(Reason.FORMAT_ERROR, error.explanation) from None
+    try:
+        return pcf.pack(message, target.encoding, target.ccsid) + rest
+    except MQError as error:
+        raise MQError(Reason.NOT_CONVERTED, error.explanation) from None
 
 
 def _text(data: bytes, source: Descriptor, target: Descriptor) -> bytes:

@@ -87,7 +87,7 @@ _CHANNEL = (
     stored("COMPHDR", 1575, Several(Choice(NONE=0, SYSTEM=8), 2), ("NONE",), "Header compression."),
     stored("COMPMSG", 1576, Several(_COMPRESSION, 16), ("NONE",), "Message compression."),
     Attribute("CONNAME", 3506, Text(264), "", "host(port) of the partner, or several with commas."),
-    stored("CONVERT", 1515, YES_NO, "NO", "Whether the sender converts data."),
+    Attribute("CONVERT", 1515, YES_NO, "NO", "Whether data is converted to the partner's CCSID."),
     stored("DEFRECON", 1640, _RECONNECTION, "NO", "Whether clients reconnect by default."),
     Attribute("DESCR", 3502, Text(64), "", "Description."),
     Attribute(

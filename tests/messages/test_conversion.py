@@ -4,8 +4,9 @@ import pytest
 
 from qmgr import DeadLetterHeader, Descriptor, Message, RfhHeader
 from qmgr import GetOption as Get
-from qmgr.mqi import headers, transmission
+from qmgr.mqi import headers, pcf, transmission
 from qmgr.mqi.conversion import convert
+from tests.channels.scenes import pair
 from tests.messages.program import BIG, LITTLE, rfh2
 
 USR = "<usr><a>é</a></usr>"
@@ -91,3 +92,24 @@ def test_every_header_and_a_trigger_message_go_to_ebcdic_and_back():
     ]
     assert (warning, bytes(chain.data[:8])) == (None, b"\xe3\xd4\x40\x40\0\0\0\1")
     assert convert(there, 1208, LITTLE) == (message, None)
+
+
+def test_pcf_is_converted_parameter_by_parameter(app):
+    event = pcf.Pcf(pcf.Type.RESPONSE, 13, [pcf.Integer(3, 7), pcf.String(2016, "Q.é")])
+    app.put(pcf.pack(event, BIG, 500), format="MQEVENT", encoding=BIG, ccsid=500)
+    app.put(b"short", format="MQADMIN", ccsid=500)
+
+    assert app.get(Get.CONVERT).body == pcf.pack(event)
+    assert app.get(Get.CONVERT).warning == 2110
+
+
+def test_a_channel_converts_for_its_partner_or_else_dead_letters(network):
+    network["B"].mqsc("ALTER QMGR CCSID(819)")
+    network["A"].mqsc("DEFINE QLOCAL(DEAD)\nALTER QMGR DEADQ(DEAD)")
+    here, there = pair(network, sending="CONVERT(YES)")
+    here.put("Q", "é".encode(), "€".encode(), manager="B", format="MQSTR")
+    network.run()
+
+    assert there.drain("Q") == [b"\xe9"]
+    header, data = DeadLetterHeader.split(*here.take_all("DEAD"))
+    assert (header.reason, data) == (2119, "€".encode())
