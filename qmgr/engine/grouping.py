@@ -53,7 +53,8 @@ def number(
         raise MQError(Reason.MSG_SEQ_NUMBER_ERROR, cause)
     if flags & SEGMENT:
         _measure_segment(md, length)
-    else:
+    elif not mode.sets_origin:
+        # A program that moves messages, as dmpmqmsg does, has even an unused Offset kept.
         md.offset = 0
 
     if mode.logical_order or not (unfinished and unfinished.logical):

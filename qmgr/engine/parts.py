@@ -25,10 +25,11 @@ class Part(NamedTuple):
 
     @classmethod
     def of(cls, md: Descriptor) -> Self:
-        # A segment's OriginalLength is right even behind an MQDLH, or in a report with no data.
-        return cls(
-            md.group_id, md.msg_seq_number, md.offset, md.msg_flags, max(md.original_length, 1)
-        )
+        if not md.msg_flags & SEGMENT:
+            return cls(md.group_id, md.msg_seq_number, 0, md.msg_flags, 0)
+        # OriginalLength is right even behind an MQDLH, or in a report with no data.
+        length = max(md.original_length, 1)
+        return cls(md.group_id, md.msg_seq_number, md.offset, md.msg_flags, length)
 
     @property
     def place(self) -> Place:
