@@ -82,7 +82,9 @@ class ObjectHandle:
         if self.selector and not self.queue:
             cause = f"a selector is for getting from a local queue, and this is {self}"
             raise MQError(Reason.SELECTOR_INVALID_FOR_TYPE, cause)
-        self.searches = self.queue and Searches(manager.core, self.queue, self.selector)
+        self.searches = self.queue and Searches(
+            manager.core, self.queue, self.selector, target.selector
+        )
         self._gain(options)
         for definition in self._definitions():
             definition.handles[self] = None

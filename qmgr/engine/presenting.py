@@ -5,6 +5,7 @@ from qmgr.engine.handles import ObjectHandle
 from qmgr.engine.modes import GetMode
 from qmgr.mqi import headers, limits, property_forms
 from qmgr.mqi.conversion import convert
+from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message, ReceivedMessage
 from qmgr.mqi.options import GetOption
 from qmgr.mqi.reasons import Reason
@@ -23,6 +24,12 @@ def present(
     """Whether it fits the buffer is judged with its MQRFH2, and before it is converted."""
     if mode.properties or request.message_handle is not None:
         _place_properties(message, handle, request, mode)
+        if message.length > limits.MESSAGE_BYTES:
+            raise MQError(
+                Reason.DATA_LENGTH_ERROR,
+                f"with its properties as an MQRFH2 the message would have {message.length} bytes,"
+                f" and the most is {limits.MESSAGE_BYTES}; get it with a message handle",
+            )
     room = request.max_length
     if room is not None and message.length > room and not mode.accept_truncated:
         message.body, message.warning = message.body[:room], Reason.TRUNCATED_MSG_FAILED

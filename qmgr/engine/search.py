@@ -19,8 +19,9 @@ from qmgr.mqi.selectors import Selector
 # A GroupId, and a MsgSeqNumber if only one logical message is meant.
 _Whole: TypeAlias = tuple[bytes, int | None]
 
-# Reading this much of a message counts for as much of a slice as looking at another.
+# Long messages and long selectors use up a slice sooner.
 _BYTES_A_STEP = 2 * limits.KIB
+_CHARACTERS_A_STEP = 128
 _SPARE_SEARCHES = 4
 
 
@@ -52,12 +53,13 @@ class Search:
     """
 
     def __init__(
-        self, core: Core, queue: LocalQueue, wanted: Wanted, selector: Selector | None
+        self, core: Core, queue: LocalQueue, wanted: Wanted, selector: Selector | None, weight: int
     ) -> None:
         self._core = core
         self._queue = queue
         self._wanted = wanted
         self._selector = selector
+        self._weight = weight
         self._steps = 0
         self._start()
 
@@ -67,9 +69,12 @@ class Search:
         self._held: dict[_Whole, list[Entry]] = {}
         self._held_count = 0
         self._grown: dict[_Whole, None] = {}
+        self._outdated = False
 
     def next(self) -> Entry | None:
         """The first entry that suits. Raise `SliceSpent` if it is too soon to say."""
+        if self._outdated:
+            self._start()
         while self._grown:
             self._step()
             whole, _ = self._grown.popitem()
@@ -87,10 +92,11 @@ class Search:
                 self._passed = entry
                 self._reconsider(entry)
             self._step()
-            # One that suits stays in the heap, since the caller may leave it on the queue.
-            if self._suits(late[0][2]):
-                return late[0][2]
-            heappop(late)
+            entry = heappop(late)[2]
+            if self._suits(entry):
+                # The caller may leave it on the queue.
+                self._reconsider(entry)
+                return entry
 
     # What the queue tells us
 
@@ -101,6 +107,8 @@ class Search:
         pass
 
     def note_ready(self, entry: Entry) -> None:
+        if self._outdated:
+            return
         after, passed = self._wanted.after, self._passed
         if self._held:
             part = entry.content.part
@@ -112,7 +120,7 @@ class Search:
             self._reconsider(entry)
         # Nobody is asking, and most of what we remember has left the queue.
         if len(self._late) + self._held_count > 2 * self._queue.lineup.size + limits.SLICE:
-            self._start()
+            self._outdated = True
 
     def _reconsider(self, entry: Entry) -> None:
         heappush(self._late, (*_order(entry), entry))
@@ -148,7 +156,7 @@ class Search:
             self._queue.expire(entry)
             return False
         if self._selector:
-            self._steps += entry.content.length // _BYTES_A_STEP
+            self._steps += (1 + entry.content.length // _BYTES_A_STEP) * self._weight - 1
             if not self._selector(visible(render(self._core, entry))):
                 return False
         whole: _Whole
@@ -173,15 +181,18 @@ class Search:
 class Searches:
     """A handle's most recent searches. There is room for that of every get that waits on it."""
 
-    def __init__(self, core: Core, queue: LocalQueue, selector: Selector | None) -> None:
+    def __init__(self, core: Core, queue: LocalQueue, selector: Selector | None, text: str) -> None:
         self._core = core
         self._queue = queue
         self._selector = selector
+        self._weight = 1 + len(text) // _CHARACTERS_A_STEP
         self._recent: dict[Wanted, Search] = {}
 
     def next(self, wanted: Wanted, waiting: int) -> Entry | None:
         recent, followers = self._recent, self._queue.followers
-        search = recent.pop(wanted, None) or Search(self._core, self._queue, wanted, self._selector)
+        search = recent.pop(wanted, None) or Search(
+            self._core, self._queue, wanted, self._selector, self._weight
+        )
         recent[wanted] = search
         followers[search] = None
         while len(recent) > waiting + _SPARE_SEARCHES:

@@ -4,9 +4,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qmgr import DeadLetterHeader, Descriptor, Float32, Int8, Int16, Int32, Message, MQError
+from qmgr import (
+    DeadLetterHeader,
+    Descriptor,
+    Float32,
+    Int8,
+    Int16,
+    Int32,
+    Message,
+    MQError,
+    Rfh2Header,
+)
 from qmgr import GetOption as Get
-from qmgr.mqi import property_forms
+from qmgr.mqi import limits, property_forms
 from tests.messages.program import BIG, LITTLE, Program, refused, rfh2
 
 USR, PSC = "<usr><colour>red</colour></usr>", "<psc><Topic>t</Topic></psc>"
@@ -171,3 +181,29 @@ def test_a_damaged_header_is_refused_or_else_delivered_in_every_form(app):
         assert app.get(Get.BROWSE_FIRST, message_handle=False).body.endswith(b"x")
         assert app.get().body == body
     assert outcomes == {0, 2334, 2421}
+
+
+@pytest.mark.parametrize(
+    ("psprop", "expected"),
+    [
+        ("NONE", [(USR,)]),
+        ("MSGPROP", [(USR, "<mqps><Top>t</Top></mqps>")]),
+        ("RFH2", [("<psc><Command>Publish</Command><Topic>t</Topic></psc>", USR)]),
+        ("COMPAT", [(USR,), "MQHRF"]),
+    ],
+)
+def test_a_subscriber_with_no_handle_gets_the_publishers_properties(app, psprop, expected):
+    app.node.mqsc(f"DEFINE SUB(S) TOPICSTR('t') DEST(Q) PSPROP({psprop})")
+    app.node.publish("t", Message(b"x", Descriptor(), {"colour": "red"}))
+
+    header, rest = Rfh2Header.split(app.get(message_handle=False))
+    assert [header.folders, *filter(None, [rest.descriptor.format])] == expected
+
+
+def test_a_message_that_a_header_would_make_too_long_stays_on_its_queue(app, monkeypatch):
+    monkeypatch.setattr(limits, "MESSAGE_BYTES", 150)
+    app.put(properties={"raw": bytes(100)})
+
+    with refused(2010):
+        app.get(message_handle=False)
+    assert app.get(message_handle=True).properties == {"raw": bytes(100)}

@@ -71,3 +71,15 @@ def test_a_selector_finds_what_a_browse_of_everything_would(app):
                 while first and first.properties["n"]:
                     first = app.get(Get.BROWSE_NEXT)
                 assert picky.get() == first
+
+
+def test_a_search_that_is_left_idle_while_much_goes_by_misses_nothing(app):
+    picky = Program(app.node, selector="n = 1")
+    app.put(b"other", priority=0)
+    assert picky.get() is None
+    for _ in range(2 * limits.SLICE):
+        app.put(priority=9)
+        app.get()
+    app.put(b"wanted", properties={"n": 1}, priority=9)
+
+    assert picky.drain() == [b"wanted"]
