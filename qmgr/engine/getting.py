@@ -40,21 +40,28 @@ def get(core: Core, handle: ObjectHandle, request: GetRequest) -> ReceivedMessag
             handle.cursor = None
         return None
 
-    entries = _segments(handle, entry) if mode.complete else [entry]
-    if not entries:
+    entries = [entry]
+    if mode.complete and not (entries := _segments(handle, entry)):
         return None
-    if len(entries) == 1:
-        _check_length(handle, request, entry.content.length)
-        message = render(core, entry)
-    else:
+    if mode.complete and len(entries) > 1:
         message, entries = _join(core, handle, request, entries)
+    else:
+        if entry.content.length > handle.caller.max_length:
+            _check_length(handle, request, entry.content.length)
+        message = render(core, entry)
     present(core, message, handle, request, mode)
-    if message.warning is Reason.TRUNCATED_MSG_FAILED:
+    if message.warning and message.warning is Reason.TRUNCATED_MSG_FAILED:
         return message
     if mode.browse:
         _browsed(handle, entries, mode)
+    elif entry.content.part is ALONE and not handle.getting.unfinished:
+        if syncpoint := _in_syncpoint(mode, message):
+            handle.caller.unit.check_room(1)
+        handle.caller.unit.accept(entry, syncpoint)
     else:
-        _take(handle, entries, mode, message)
+        _take_parts(handle, entries, mode, message)
+    if handle.locked is entry and not mode.browse:
+        handle.locked = None
     if handle.saves_context:
         handle.context = None if mode.browse else message.descriptor
     return message
@@ -158,7 +165,7 @@ def _browsed(handle: ObjectHandle, entries: list[Entry], mode: GetMode) -> None:
         handle.locked = entry
 
 
-def _take(
+def _take_parts(
     handle: ObjectHandle, entries: list[Entry], mode: GetMode, message: ReceivedMessage
 ) -> None:
     unit, unfinished = handle.caller.unit, handle.getting.unfinished
@@ -178,11 +185,8 @@ def _take(
         unit.check_unused("persistent segments cannot be joined")
     for entry in entries:
         unit.accept(entry, syncpoint)
-    if handle.locked is first:
-        handle.locked = None
-    if unfinished or first.content.part is not ALONE:
-        last = entries[-1].content.part
-        handle.getting.advance(last, mode.logical_order, unit if syncpoint else None)
+    last = entries[-1].content.part
+    handle.getting.advance(last, mode.logical_order, unit if syncpoint else None)
 
 
 def check(core: Core, handle: ObjectHandle, request: GetRequest, mode: GetMode) -> LocalQueue:

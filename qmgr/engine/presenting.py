@@ -22,7 +22,11 @@ def present(
     core: Core, message: ReceivedMessage, handle: ObjectHandle, request: GetRequest, mode: GetMode
 ) -> None:
     """Whether it fits the buffer is judged with its MQRFH2, and before it is converted."""
-    if mode.properties or request.message_handle is not None:
+    # Most messages have no header, and their properties are where they are wanted.
+    if (
+        (message.properties and mode.properties != IN_HANDLE)
+        or message.descriptor.format.startswith(headers.PREFIXES)
+    ) and (mode.properties or request.message_handle is not None):
         _place_properties(message, handle, request, mode)
         if message.length > limits.MESSAGE_BYTES:
             raise MQError(
@@ -57,11 +61,6 @@ def _place_properties(
     message: ReceivedMessage, handle: ObjectHandle, request: GetRequest, mode: GetMode
 ) -> None:
     wanted = mode.properties
-    # Most messages have no header, and their properties are where they are wanted.
-    if not message.descriptor.format.startswith(headers.PREFIXES) and (
-        wanted == IN_HANDLE or not message.properties
-    ):
-        return
     # The first definition met decides, so an alias outranks the queue behind it.
     assert handle.path
     control = handle.path.first.values.get("PROPCTL") or handle.path.queue.definition.text(
