@@ -106,7 +106,10 @@ class Handler:
         options = step | GetOption.ACCEPT_TRUNCATED_MSG | _WHOLE
         try:
             return self._queue.get(
-                wait=seconds, max_length=DEAD_LETTER_HEADER_BYTES, options=options
+                wait=seconds,
+                max_length=DEAD_LETTER_HEADER_BYTES,
+                options=options,
+                message_handle=None,
             )
         except NoMessage:
             return None
@@ -163,7 +166,9 @@ class Handler:
     def _take(self) -> ReceivedMessage | None:
         """None if it has expired, or somebody else has it."""
         try:
-            return self._queue.get(syncpoint=True, options=GetOption.MSG_UNDER_CURSOR | _WHOLE)
+            return self._queue.get(
+                syncpoint=True, options=GetOption.MSG_UNDER_CURSOR | _WHOLE, message_handle=None
+            )
         except MQError as error:
             if error.reason in (Reason.NO_MSG_UNDER_CURSOR, Reason.NO_MSG_AVAILABLE):
                 return None
