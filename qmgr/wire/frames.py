@@ -327,9 +327,13 @@ class Users(Reply, tag=78):
 
 
 class Opened(Reply, tag=67):
+    """`queue` and `manager` are where the name leads, if that is to a queue."""
+
     handle: int
     name: str
     topic: str
+    queue: str = ""
+    manager: str = ""
 
 
 class PutDone(Reply, tag=68):

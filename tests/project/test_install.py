@@ -53,6 +53,14 @@ def test_man_finds_the_pages_in_an_activated_environment(scripts):
     assert {page.stem for page in manual.glob("man1/*.1")} == commands
 
 
+def test_the_module_that_ibmmq_falls_back_on_is_installed(scripts):
+    program = "import ibmmqc; print(ibmmqc.__file__, ibmmqc.MQCMIT(1))"
+
+    printed = subprocess.check_output([scripts / "python", "-Ic", program], text=True)
+
+    assert re.fullmatch(rf"{re.escape(str(scripts.parent))}/.*/ibmmqc\.py \(2, 2018\)\n", printed)
+
+
 def test_a_clean_install_runs_the_first_example(tmp_path, scripts):
     example = re.search(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
 

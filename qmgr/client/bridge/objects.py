@@ -1,0 +1,204 @@
+"""MQOPEN, MQCLOSE, MQINQ, MQSET, MQSUB and MQSUBRQ."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec import structs
+
+from qmgr.client.arguments import checked
+from qmgr.client.bridge.arguments import known, long, string_in, string_out, text, unpack
+from qmgr.client.bridge.hconn import Hconn, Hobj, find, using
+from qmgr.client.bridge.outcomes import OK, Outcome, mqi_call, warning
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import trim
+from qmgr.mqi.options import SubOption
+from qmgr.mqi.packing import NATIVE, Fields
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.requests import ObjectDescriptor, ObjectKind, SubscriptionDescriptor
+from qmgr.mqi.structures import MQOD, MQSD, MQSRO
+from qmgr.wire import frames
+
+_UNUSABLE = _NOT_APPLICABLE = -1
+_LAST_INTEGER_SELECTOR = 2000
+_TRIGGER_DATA, _TRIGGER_DATA_LENGTH = 2023, 64
+_ACTION_PUBLICATION = 1
+
+
+@mqi_call(_UNUSABLE, b"")
+def MQOPEN(number: int, packed: bytes, options: int) -> Outcome:
+    with using(number) as hconn:
+        od = unpack(MQOD, packed)
+        target = target_of(od)
+        options = long(options, Reason.OPTIONS_ERROR, "the options")
+        opened = hconn.call(frames.Open, frames.Opened, target, options)
+        dynamic = target.kind == ObjectKind.QUEUE and opened.name == opened.queue != target.name
+        if dynamic:
+            target = structs.replace(target, name=opened.name)
+        hconn.objects[opened.handle] = Hobj(target, opened.queue, opened.manager)
+    changes = {
+        "resolved_q_name": opened.queue,
+        "resolved_qmgr_name": opened.manager,
+        "resolved_type": ObjectKind.TOPIC if opened.topic else target.kind,
+        **string_out(od, "res_object_string", opened.topic, Reason.RES_OBJECT_STRING_ERROR),
+    }
+    if dynamic:
+        changes["object_name"] = opened.name
+    return opened.handle, MQOD.update(packed, changes, NATIVE), *OK
+
+
+def target_of(od: Fields) -> ObjectDescriptor:
+    if od["recs_present"]:
+        raise MQError(Reason.RECS_PRESENT_ERROR, "distribution lists are not supported")
+    return ObjectDescriptor(
+        kind=od["object_type"],
+        name=od["object_name"],
+        manager=od["object_qmgr_name"],
+        dynamic_name=od["dynamic_q_name"],
+        topic=string_in(od, "object_string", Reason.OBJECT_STRING_ERROR),
+        alternate_user=od["alternate_user_id"],
+        selector=string_in(od, "selection_string", Reason.SELECTION_STRING_ERROR),
+    )
+
+
+@mqi_call()
+def MQCLOSE(number: int, hobj: int, options: int) -> Outcome:
+    hconn = find(number)
+    options = long(options, Reason.OPTIONS_ERROR, "the options")
+    if hconn.interrupted:
+        # The garbage collector has found a queue while a frame may be half written.
+        hconn.deferred.append(partial(_close, hconn, hobj, options))
+        return OK
+    with using(number):
+        _close(hconn, hobj, options)
+    if hconn.dispatcher:
+        hconn.dispatcher.closed(hobj)
+    return OK
+
+
+def _close(hconn: Hconn, hobj: int, options: int) -> None:
+    hconn.hobj(hobj)
+    hconn.call(frames.Close, frames.Done, hobj, options)
+    del hconn.objects[hobj]
+
+
+# Attributes
+
+
+@mqi_call((), b"")
+def MQINQ(
+    number: int,
+    hobj: int,
+    selectors: Sequence[int],
+    integers: list[int],
+    integer_count: int,
+    text_count: int,
+    text_length: int,
+) -> Outcome:
+    """The queue manager pads each text to its width, so they need only be joined."""
+    with using(number) as hconn:
+        hconn.hobj(hobj)
+        wanted = _selectors(selectors)
+        values = hconn.call(frames.Inquire, frames.Inquired, hobj, wanted).values
+    texts = b""
+    for selector, value in zip(wanted, values, strict=True):
+        if selector > _LAST_INTEGER_SELECTOR:
+            texts += str(value or "").encode()
+        else:
+            integers.append(value if isinstance(value, int) else _NOT_APPLICABLE)
+    lacking = [selector for selector, value in zip(wanted, values, strict=True) if value is None]
+    reason = Reason.SELECTOR_NOT_FOR_TYPE if lacking else None
+    codes = warning("MQINQ", reason, f"this type of queue lacks the selectors {lacking}")
+    return integers, texts.ljust(text_length), *codes
+
+
+@mqi_call()
+def MQSET(
+    number: int, hobj: int, selectors: Sequence[int], integers: Sequence[int], texts: bytes
+) -> Outcome:
+    with using(number) as hconn:
+        hconn.hobj(hobj)
+        numbers = iter(integers)
+        settings: list[tuple[int, str | int]] = []
+        for selector in _selectors(selectors):
+            if selector <= _LAST_INTEGER_SELECTOR:
+                value = long(next(numbers, None), Reason.INT_ATTRS_ARRAY_ERROR, "each value")
+                settings.append((selector, value))
+            elif selector == _TRIGGER_DATA:
+                data, texts = texts[:_TRIGGER_DATA_LENGTH], texts[_TRIGGER_DATA_LENGTH:]
+                settings.append((selector, trim(text(data, Reason.CHAR_ATTRS_ERROR, "TRIGDATA"))))
+            else:
+                raise MQError(Reason.SELECTOR_ERROR, "the only text that MQSET changes is TRIGDATA")
+        hconn.call(frames.Set, frames.Done, hobj, settings)
+    return OK
+
+
+def _selectors(given: Sequence[int]) -> list[int]:
+    return [long(each, Reason.SELECTOR_ERROR, "each selector") for each in given]
+
+
+# Subscriptions
+
+
+@mqi_call(b"", _UNUSABLE, _UNUSABLE)
+def MQSUB(number: int, packed: bytes, hobj: int | None) -> Outcome:
+    with using(number) as hconn:
+        sd = unpack(MQSD, packed)
+        destination = _destination(hconn, hobj) if hobj else ""
+        reply = hconn.call(frames.Subscribe, frames.Subscribed, _subscription(sd, destination))
+        info = reply.info
+        hconn.objects[reply.handle] = Hobj(ObjectDescriptor(ObjectKind.TOPIC, topic=info.topic))
+        if reply.queue_handle:
+            hobj, manager = reply.queue_handle, hconn.session.greeting.manager
+            queue = ObjectDescriptor(name=info.destination)
+            hconn.objects[hobj] = Hobj(queue, queue.name, manager)
+    changes = {
+        "sub_correl_id": info.correl_id,
+        "sub_level": info.level,
+        **string_out(sd, "res_object_string", info.topic, Reason.RES_OBJECT_STRING_ERROR),
+    }
+    if info.resumed:
+        changes |= string_out(sd, "sub_user_data", info.user_data, Reason.SUB_USER_DATA_ERROR)
+        changes |= string_out(sd, "selection_string", info.selector, Reason.SELECTION_STRING_ERROR)
+    return MQSD.update(packed, changes, NATIVE), hobj or 0, reply.handle, *OK
+
+
+def _destination(hconn: Hconn, hobj: int) -> str:
+    opened = hconn.hobj(hobj)
+    if opened.target.kind != ObjectKind.QUEUE:
+        raise MQError(Reason.HOBJ_ERROR, f"handle {hobj} is not on a queue")
+    here = hconn.session.greeting.manager
+    if opened.target.manager not in ("", here):
+        cause = "to deliver to another queue manager, open a QREMOTE that names its queue"
+        raise MQError(Reason.INVALID_DESTINATION, cause)
+    return opened.target.name
+
+
+def _subscription(sd: Fields, destination: str) -> SubscriptionDescriptor:
+    descriptor = SubscriptionDescriptor(
+        options=sd["options"],
+        topic=string_in(sd, "object_string", Reason.OBJECT_STRING_ERROR),
+        topic_object=sd["object_name"],
+        name=string_in(sd, "sub_name", Reason.SUB_NAME_ERROR),
+        destination=destination,
+        user_data=string_in(sd, "sub_user_data", Reason.SUB_USER_DATA_ERROR),
+        correl_id=sd["sub_correl_id"],
+        expiry=sd["sub_expiry"],
+        priority=sd["pub_priority"],
+        level=sd["sub_level"],
+        accounting_token=sd["pub_accounting_token"],
+        appl_identity_data=sd["pub_appl_identity_data"],
+        selector=string_in(sd, "selection_string", Reason.SELECTION_STRING_ERROR),
+        alternate_user=sd["alternate_user_id"],
+    )
+    return checked(descriptor, Reason.SUB_USER_DATA_ERROR)
+
+
+@mqi_call(b"")
+def MQSUBRQ(number: int, hsub: int, action: int, packed: bytes) -> Outcome:
+    with using(number) as hconn:
+        hconn.hobj(hsub)
+        known(unpack(MQSRO, packed)["options"], SubOption.FAIL_IF_QUIESCING.value, "MQSUBRQ")
+        if action != _ACTION_PUBLICATION:
+            raise MQError(Reason.ACTION_ERROR, "the only action is MQSR_ACTION_PUBLICATION")
+        count = hconn.call(frames.RequestPublications, frames.Requested, hsub).publications
+    return MQSRO.update(packed, {"num_pubs": count}, NATIVE), *OK

@@ -1,0 +1,67 @@
+"""The packed structures, against the lengths and layouts that IBM's package declares."""
+
+import ibmmq as mq
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from qmgr import MQError
+from qmgr.mqi import structures
+from qmgr.mqi.packed_messages import message_to_put
+from qmgr.mqi.packing import NATIVE, Form, Structure
+from qmgr.mqi.structures import MQMD, MQMDE, MQOD
+
+ALL = [each for each in vars(structures).values() if isinstance(each, Structure)]
+CONSTANTS = vars(mq.CMQC) | vars(mq.CMQXC)
+
+
+def test_every_version_has_ibms_length():
+    ours = {
+        f"{each.name}_LENGTH_{version}": each.length(version, NATIVE)
+        for each in ALL
+        for version in range(2 if each is MQMDE else 1, each.latest + 1)
+    }
+
+    assert ours == {name: CONSTANTS[name] for name in ours}
+
+
+def test_every_structure_of_ibmmq_is_read():
+    for each in ALL:
+        theirs = getattr(mq, each.name.removeprefix("MQ"))()
+        assert each.unpack(theirs.pack(), NATIVE)["version"] == theirs.Version
+
+
+def test_the_form_decides_byte_order_pointer_size_and_character_set():
+    mainframe = Form(big_endian=True, codec="cp500")
+
+    packed = MQOD.pack({"version": 4, "object_name": "Q"}, mainframe)
+
+    assert packed[:14] == b"\xd6\xc4\x40\x40\0\0\0\4\0\0\0\1\xd8\x40"
+    assert len(packed) == 400
+    assert MQOD.unpack(packed, mainframe)["object_name"] == "Q"
+
+
+def test_an_mqmde_is_read_as_its_descriptor_says():
+    md = MQMD.unpack(mq.MD(Format="MQHMDE", Encoding=273, CodedCharSetId=500).pack(), NATIVE)
+    mde = MQMDE.pack({"version": 2, "offset": 7, "format": "MQSTR"}, Form(True, codec="cp500"))
+
+    message = message_to_put(md, mde + b"rest")
+
+    assert (message.body, message.descriptor.offset) == (b"rest", 7)
+    assert message.descriptor.format == "MQSTR"
+
+
+@pytest.mark.parametrize("big_endian", [False, True])
+@settings(max_examples=40)
+@given(st.sampled_from(ALL), st.integers(0, 14), st.binary(max_size=700))
+def test_any_bytes_are_read_or_refused_with_the_structures_reason(big_endian, kind, version, rest):
+    form = Form(big_endian)
+    data = kind.update(kind.pack({}, form), {"version": version}, form)[:24] + rest
+
+    try:
+        outcome = kind.unpack(data, form)["version"]
+    except MQError as error:
+        outcome = error.reason
+
+    whole = 1 <= version <= kind.latest and len(data) >= kind.length(version, form)
+    assert outcome == (version if whole else kind.reason)
