@@ -50,7 +50,8 @@ def string_in(fields: Fields, name: str, reason: Reason) -> str:
     what = f"the {name.replace('_', ' ')}"
     if not length:
         return ""
-    if not address or not _NULL_TERMINATED <= length <= limits.HEADER_BYTES:
+    size = fields.get(f"{name}_size", 0)
+    if not address or not _NULL_TERMINATED <= length <= (size if size > 0 else limits.HEADER_BYTES):
         raise MQError(reason, f"{what} has length {length}{'' if address else ', and no pointer'}")
     try:
         return ctypes.string_at(address, length).decode(_codec(fields, name, reason))

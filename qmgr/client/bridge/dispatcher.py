@@ -20,7 +20,7 @@ from msgspec import structs
 from qmgr.client.bridge.getting import Getter, Got
 from qmgr.client.bridge.hconn import Hconn
 from qmgr.client.bridge.outcomes import OK, failure, log
-from qmgr.client.session import Ended
+from qmgr.client.session import Ended, Interrupted
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError, NoMessage
 from qmgr.mqi.options import GetOption
@@ -90,7 +90,7 @@ class Dispatcher:
         # The thread that is dispatching, or is about to.
         self._runner: threading.Thread | None = None
         self._change = threading.Condition()
-        self._losses = hconn.session.losses
+        self._losses = 0
 
     def admit(self) -> None:
         """While it is started, the connection belongs to the callbacks."""
@@ -168,6 +168,7 @@ class Dispatcher:
             if not self._registrations:
                 raise MQError(Reason.NO_CALLBACKS_ACTIVE, "no callback is registered")
             self._state, self._runner = _State.STARTED, thread
+        self._losses = self._hconn.session.losses
         for registration in self._registrations.values():
             registration.dry_since = time.monotonic()
         return True
@@ -198,13 +199,13 @@ class Dispatcher:
             self._report_end(error)
             raise
         finally:
-            if self._state is _State.STARTED:
-                self._state = _State.STOPPED
             try:
-                if self._state is _State.STOPPED:
+                if self._state is not _State.SUSPENDED:
                     self._announce_stop()
             finally:
                 with self._change:
+                    if self._state is _State.STARTED:
+                        self._state = _State.STOPPED
                     self._runner = None
                     self._change.notify_all()
 
@@ -224,6 +225,8 @@ class Dispatcher:
             current = self._registrations.get(consumer.hobj) is consumer
             if self._state is _State.STARTED and current and not consumer.suspended:
                 busy |= self._serve(consumer, wait_ms)
+        if self._state is _State.STARTED and self._hconn.session.losses != self._losses:
+            self._report_reconnection()
         return busy
 
     def _watch(self, wait_ms: int) -> None:
@@ -231,7 +234,6 @@ class Dispatcher:
         session = self._hconn.session
         with self._hconn.turn(insist=True), session:
             session.receive(time.monotonic() + wait_ms / 1000)
-        self._report_reconnection()
 
     def _serve(self, consumer: Registration, wait_ms: int) -> bool:
         getter = consumer.getter
@@ -239,11 +241,8 @@ class Dispatcher:
         asked = getter.request
         request = structs.replace(asked, options=asked.options | _WAIT, wait_ms=wait_ms)
         try:
-            try:
-                with self._hconn.turn(insist=True):
-                    got = getter.get(request)
-            finally:
-                self._report_reconnection()
+            with self._hconn.turn(insist=True):
+                got = getter.get(request)
         except NoMessage as nothing:
             consumer.retry_at = 0
             self._report_drought(consumer, nothing)
@@ -294,15 +293,16 @@ class Dispatcher:
         self._call(consumer, CallType.EVENT, failure("MQCB", error), state)
 
     def _report_reconnection(self) -> None:
-        session = self._hconn.session
-        if session.losses == self._losses or not (handler := self._registrations.get(0)):
+        try:
+            with self._hconn.turn(insist=True):
+                # Only an answer shows that the new connection has been made.
+                self._hconn.call(frames.Beat, frames.Done)
+        except Interrupted:
             return
-        with self._hconn.turn(insist=True):
-            # Only an answer shows that the new connection has been made.
-            self._hconn.call(frames.Beat, frames.Done)
-            self._losses = session.losses
+        self._losses = self._hconn.session.losses
         for reason in (Reason.RECONNECTING, Reason.RECONNECTED):
-            self._call(handler, CallType.EVENT, (Completion.WARNING.value, reason.value))
+            if handler := self._registrations.get(0):
+                self._call(handler, CallType.EVENT, (Completion.WARNING.value, reason.value))
 
     def _report_end(self, error: MQError) -> None:
         """The event handler is told or, if there is none, every consumer."""
