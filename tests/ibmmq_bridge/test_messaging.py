@@ -188,6 +188,12 @@ def test_subscriptions_managed_provided_and_on_request(local, queue):
     with fails(2432):
         mq.Subscription(local, durable)
 
+    resuming = mq.SD(Options=CMQC.MQSO_RESUME)
+    resuming.set_vs("SubName", "it's mine")
+    topic.pub(b"while away")
+    assert mq.Subscription(local, resuming).get() == b"while away"
+    assert resuming.Options == CMQC.MQSO_RESUME | CMQC.MQSO_DURABLE | CMQC.MQSO_MANAGED
+
 
 def test_bad_arguments_get_reason_codes_and_leave_the_connection_whole(local, queue):
     hconn, hobj = local.get_handle(), queue.get_handle()
