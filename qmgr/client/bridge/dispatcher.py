@@ -7,6 +7,7 @@ It makes ordinary gets, so every option of MQGET holds for a consumer, and no me
 ahead of its callback. A get cannot be called off, so each waits only for a part of one round.
 """
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -327,7 +328,8 @@ class Dispatcher:
                 self._notify(each, CallType.STOP)
 
     def _notify(self, registration: Registration, kind: CallType) -> None:
-        if kind in registration.notices:
+        # A finalizer may disconnect at exit, when the callback's modules have been emptied.
+        if kind in registration.notices and not sys.is_finalizing():
             self._call(registration, kind, OK)
 
     def _call(
