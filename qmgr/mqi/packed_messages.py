@@ -7,15 +7,15 @@ from msgspec import structs
 
 from qmgr.mqi import ccsid
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.headers import FORMAT_EXTENSION
 from qmgr.mqi.layouts import header_codec
-from qmgr.mqi.message import LITTLE_ENDIAN, NO_ID, Descriptor, Message, ReceivedMessage
+from qmgr.mqi.message import LITTLE_ENDIAN, NO_ID, Descriptor, Message, MessageFlag, ReceivedMessage
 from qmgr.mqi.options import GetOption
 from qmgr.mqi.packing import Fields, Form
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import GetRequest
 from qmgr.mqi.structures import MQMDE
 
-FORMAT_EXTENSION = "MQHMDE"
 EXTENSION_LENGTH = MQMDE.length(2, Form(big_endian=False))
 
 _BIG_ENDIAN = 273
@@ -39,16 +39,6 @@ class Match(IntFlag):
     MSG_TOKEN = 0x20
 
 
-class _Flag(IntFlag):
-    """MQMF_*"""
-
-    SEGMENTATION_ALLOWED = 0x1
-    SEGMENT = 0x2
-    LAST_SEGMENT = 0x4
-    MSG_IN_GROUP = 0x8
-    LAST_MSG_IN_GROUP = 0x10
-
-
 # Putting
 
 
@@ -58,7 +48,7 @@ def message_to_put(md: Fields, body: bytes) -> Message:
     if descriptor.format != FORMAT_EXTENSION or needs_extension(descriptor):
         return Message(body, descriptor)
     try:
-        form = Form(descriptor.encoding & 0xF == 1, codec=header_codec(descriptor.ccsid))
+        form = Form(ccsid.is_big_endian(descriptor.encoding), codec=header_codec(descriptor.ccsid))
     except ValueError as error:
         raise MQError(Reason.MDE_ERROR, f"the MQMDE cannot be read: {error}") from None
     mde = MQMDE.unpack(body, form)
@@ -115,13 +105,13 @@ def get_outputs(message: ReceivedMessage) -> Fields:
     """What a get writes into the caller's MQGMO."""
     flags = message.descriptor.msg_flags
 
-    def status(last: _Flag, other: _Flag, letter: str) -> str:
+    def status(last: MessageFlag, other: MessageFlag, letter: str) -> str:
         return "L" if flags & last.value else letter if flags & other.value else ""
 
     return {
-        "group_status": status(_Flag.LAST_MSG_IN_GROUP, _Flag.MSG_IN_GROUP, "G"),
-        "segment_status": status(_Flag.LAST_SEGMENT, _Flag.SEGMENT, "S"),
-        "segmentation": "A" if flags & _Flag.SEGMENTATION_ALLOWED.value else "",
+        "group_status": status(MessageFlag.LAST_MSG_IN_GROUP, MessageFlag.MSG_IN_GROUP, "G"),
+        "segment_status": status(MessageFlag.LAST_SEGMENT, MessageFlag.SEGMENT, "S"),
+        "segmentation": "A" if flags & MessageFlag.SEGMENTATION_ALLOWED.value else "",
         "returned_length": len(message.body),
     }
 

@@ -157,7 +157,14 @@ class Text(Kind):
 
 
 class Secret(Text):
-    """Text that is never shown again."""
+    """Text that is never shown again. The MQI's field is `padded` to hold it encrypted."""
+
+    def __init__(self, width: int, padded: int = 0) -> None:
+        super().__init__(width)
+        self._padded = padded
+
+    def to_mqi(self, value: Value) -> str:
+        return super().to_mqi(value).ljust(self._padded)
 
 
 class VariableText(Text):

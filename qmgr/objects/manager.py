@@ -175,7 +175,7 @@ QMGR = ObjectType(
         stored("SSLCRYP", 2051, Secret(256), "", "Cryptographic hardware, with its password."),
         stored("SSLEV", 75, SWITCH, "DISABLED", "TLS events."),
         Attribute("SSLFIPS", 92, YES_NO, "NO", "With YES, TLS channels refuse to run."),
-        Attribute("KEYRPWD", 2055, Secret(1024), "", "Password of the private key."),
+        Attribute("KEYRPWD", 2055, Secret(1024, 1536), "", "Password of the private key."),
         Attribute(
             "SSLKEYR", 2049, Text(256), "", "Folder, or stem, of the PEM files; blank for ssl/key."
         ),

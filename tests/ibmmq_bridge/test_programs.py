@@ -3,7 +3,7 @@
 import ibmmq as mq
 from ibmmq import CMQC, CMQCFC
 
-from tests.ibmmq_bridge.expecting import fails
+from tests.ibmmq_bridge.expecting import fails, warns
 
 
 def test_pcf_creates_filters_and_deletes(local):
@@ -48,8 +48,9 @@ def test_a_selector_picks_a_message_and_a_get_converts_it(local, queue):
 
 def test_a_group_is_numbered_and_read_in_logical_order(local, queue):
     sent = [mq.MD(MsgFlags=CMQC.MQMF_MSG_IN_GROUP), mq.MD(MsgFlags=CMQC.MQMF_LAST_MSG_IN_GROUP)]
+    in_order = CMQC.MQPMO_LOGICAL_ORDER
     for md in sent:
-        queue.put(b"part", md, mq.PMO(Options=CMQC.MQPMO_LOGICAL_ORDER))
+        queue.put(b"part", md, mq.PMO(Options=in_order))
         local.put1("Q", b"stranger")
     gmo = mq.GMO(Options=CMQC.MQGMO_LOGICAL_ORDER)
 
@@ -58,3 +59,6 @@ def test_a_group_is_numbered_and_read_in_logical_order(local, queue):
     assert got == [(b"part", "G"), (b"part", "L"), (b"stranger", " ")]
     assert [(md.GroupId, md.MsgSeqNumber) for md in sent] == [(sent[0].GroupId, n) for n in (1, 2)]
     assert any(sent[0].GroupId)
+    queue.put(b"alone", mq.MD(MsgFlags=CMQC.MQMF_MSG_IN_GROUP), mq.PMO(Options=in_order))
+    with warns(2241):
+        queue.close()

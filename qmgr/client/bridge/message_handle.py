@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.names import quote
-from qmgr.mqi.properties import PropertyValue
+from qmgr.mqi.properties import PropertyValue, full_name, usual_name
 from qmgr.mqi.reasons import Reason
 
 WILDCARD = "%"
-_USER_FOLDER = "usr."
 
 
 class Copy(IntFlag):
@@ -38,7 +37,7 @@ class MessageHandle:
         self._pattern: str | None = None
 
     def load(self, values: Mapping[str, PropertyValue]) -> None:
-        self._properties = {_plain(name): _Property(value) for name, value in values.items()}
+        self._properties = {usual_name(name): _Property(value) for name, value in values.items()}
         self._cursor = self._pattern = None
 
     def values(self, copied_to: Copy | None = None) -> dict[str, PropertyValue]:
@@ -49,10 +48,10 @@ class MessageHandle:
         }
 
     def set(self, name: str, value: PropertyValue, copy: int) -> None:
-        self._properties[_plain(name)] = _Property(value, copy)
+        self._properties[usual_name(name)] = _Property(value, copy)
 
     def delete(self, name: str) -> None:
-        if self._properties.pop(_plain(name), None) is None:
+        if self._properties.pop(usual_name(name), None) is None:
             raise _missing(name)
 
     def under_cursor(self) -> tuple[str, PropertyValue]:
@@ -72,20 +71,13 @@ class MessageHandle:
 
     def _matches(self, pattern: str) -> list[str]:
         if not pattern.endswith(WILDCARD):
-            return [_plain(pattern)]
+            return [usual_name(pattern)]
         start = pattern.removesuffix(WILDCARD)
         return [
             name
             for name in self._properties
-            if name.startswith(start)
-            or ("." not in name and (_USER_FOLDER + name).startswith(start))
+            if name.startswith(start) or full_name(name).startswith(start)
         ]
-
-
-def _plain(name: str) -> str:
-    """A name with no folder is in `usr`, so the two spellings are one property."""
-    short = name.removeprefix(_USER_FOLDER)
-    return name if "." in short else short
 
 
 def _missing(pattern: str) -> MQError:

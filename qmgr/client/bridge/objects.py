@@ -69,16 +69,17 @@ def MQCLOSE(number: int, hobj: int, options: int) -> Outcome:
         hconn.deferred.append(partial(_close, hconn, hobj, options))
         return OK
     with using(number):
-        _close(hconn, hobj, options)
+        unfinished = _close(hconn, hobj, options)
     if hconn.dispatcher:
         hconn.dispatcher.closed(hobj)
-    return OK
+    return warning("MQCLOSE", unfinished, "the handle has been closed with that unfinished")
 
 
-def _close(hconn: Hconn, hobj: int, options: int) -> None:
+def _close(hconn: Hconn, hobj: int, options: int) -> Reason | None:
     hconn.hobj(hobj)
-    hconn.call(frames.Close, frames.Done, hobj, options)
+    done = hconn.call(frames.Close, frames.Done, hobj, options)
     del hconn.objects[hobj]
+    return done.warning
 
 
 # Attributes
