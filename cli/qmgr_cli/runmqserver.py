@@ -70,7 +70,8 @@ def parser() -> Parser:
         "One that exists is recovered with its data. One that is created becomes the default, if"
         " there is none. SIGTERM or Ctrl-C ends it; a second signal does not wait for programs.",
         environment={
-            "MQ_APP_PASSWORD": "With --dev, the password of app. Without it, app needs none.",
+            "MQ_APP_PASSWORD": "With --dev, the password of app. Without it, app keeps the one"
+            " that it has, or needs none.",
             "MQ_ADMIN_PASSWORD": "With --dev, the password of admin. Without it, one is made up"
             " and shown once.",
         },
@@ -99,10 +100,11 @@ def main() -> int:
     listening = arguments.dev or arguments.port or arguments.bind != _LOOPBACK
     endpoint = (arguments.bind, arguments.port or DEFAULT_PORT) if listening else None
     made_up: list[str] = []
+    waived: list[str] = []
     launch = Launch(
-        ready=lambda: _welcome(location, endpoint if arguments.dev else None, bool(app), made_up),
+        ready=lambda: _welcome(location, endpoint if arguments.dev else None, not waived, made_up),
         scripts=arguments.mqsc,
-        development=Passwords(app, admin, made_up.append) if arguments.dev else None,
+        development=Passwords(app, admin, made_up.append, waived.append) if arguments.dev else None,
         endpoint=endpoint,
         echo_log=True,
         grace=arguments.grace,

@@ -162,7 +162,7 @@ def _follow(services: Services, command: Command) -> None:
         services.broker.follow_attributes()
 
 
-def delete(services: Services, command: Command) -> None:
+def delete(services: Services, command: Command, user: Identity) -> None:
     manager, purge = services.manager, bool(command.options.get("PURGE"))
     try:
         definition = find(manager, command)
@@ -178,7 +178,7 @@ def delete(services: Services, command: Command) -> None:
     manager.registry(definition.type).delete(definition, purge)
     # Whoever made a dynamic queue may delete it, and the records on its name are not theirs.
     dynamic = definition.type is QLOCAL and definition.text("DEFTYPE") != "PREDEFINED"
-    if command.options.get("AUTHREC") != "NO" and not dynamic:
+    if command.options.get("AUTHREC") != "NO" and (user.privileged or not dynamic):
         grants.forget_object(manager, definition)
 
 

@@ -14,7 +14,6 @@ from qmgr.objects.command import Command, Verb
 # A command is looked up by its verb and subject, and failing that by its verb alone.
 _ACTIONS: dict[tuple[Verb, str], Callable[[Services, Command], None]] = {
     (Verb.CLEAR, ""): changes.clear,
-    (Verb.DELETE, ""): changes.delete,
     (Verb.DELETE, "AUTHREC"): grants.delete_authority,
     (Verb.DELETE, "POLICY"): controls.delete_policy,
     (Verb.DELETE, "PUBSUB"): lambda services, command: deletion.delete(services.broker),
@@ -45,7 +44,7 @@ def run(services: Services, command: Command, user: Identity) -> Steps:
     journal = services.manager.core.journal
     # An administrator is never shown what a crash could still undo.
     try:
-        with permissions.without_hints(user):
+        with permissions.without_hints(services.manager, user):
             for step in _steps(services, command, user):
                 journal.depend_on_everything()
                 yield step
@@ -66,6 +65,8 @@ def _steps(services: Services, command: Command, user: Identity) -> Steps:
         changes.define(services, command, user)
     elif verb is Verb.ALTER:
         changes.alter(services, command, user)
+    elif verb is Verb.DELETE and (verb, command.subject) not in _ACTIONS:
+        changes.delete(services, command, user)
     elif (verb, command.subject) == (Verb.PING, "CHANNEL"):
         pending = Pending()
         services.channels.ping(command.name or "", pending.finish)

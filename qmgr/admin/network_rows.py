@@ -136,7 +136,7 @@ def _client(channel: Channel, client: Client) -> Values:
 
 
 def _protection(tls: Protection | None) -> Values:
-    version, suite, subject, issuer = tls or ("NONE", "", "", "")
+    version, suite, subject, issuer, _ = tls or Protection("NONE", "", "", "")
     return {
         "SECPROT": version.upper().replace(".", ""),
         "SSLCIPH": ciphers.ibm_name(suite),

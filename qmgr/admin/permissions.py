@@ -64,13 +64,14 @@ def authorise(manager: QueueManager, command: Command, user: Identity) -> None:
 
 
 @contextmanager
-def without_hints(user: Identity) -> Iterator[None]:
+def without_hints(manager: QueueManager, user: Identity) -> Iterator[None]:
     """A name that is not found brings the nearest that is, which may not be theirs to know."""
     try:
         yield
     except NotFound as error:
         if not user.privileged:
             error.known = ()
+        manager.authority.censor(user, error)
         raise
 
 

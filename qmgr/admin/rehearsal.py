@@ -42,7 +42,7 @@ class Rehearsal:
         self._touched: dict[Definition, None] = {}
 
     def run(self, command: Command) -> Steps:
-        with permissions.without_hints(self._user):
+        with permissions.without_hints(self._real.manager, self._user):
             yield from self._steps(command)
 
     def _steps(self, command: Command) -> Steps:

@@ -5,7 +5,7 @@ from qmgr.engine.channel_rules import Approach, Ruling
 from qmgr.engine.definition import Definition
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi import ciphers
-from qmgr.mqi.distinguished import NamePattern
+from qmgr.mqi.distinguished import NamePattern, pattern_for
 from qmgr.mqi.endpoints import parse_address
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
@@ -25,7 +25,8 @@ class Denial(Exception):
 def approach_of(
     conduit: Conduit, channel: str, user: str = "", manager: str | None = None
 ) -> Approach:
-    _, _, subject, issuer = conduit.protection or ("", "", "", "")
+    tls = conduit.protection
+    subject, issuer = (tls.subject, tls.issuer) if tls else ("", "")
     return Approach(channel, conduit.address, user, manager, subject, issuer, conduit.host_names)
 
 
@@ -125,14 +126,17 @@ def check_protection(channel: Definition, tls: Protection | None, *, answering: 
     if not wanted:
         raise denial("AMQ9635E", f"{channel} has no SSLCIPH, and TLS is used", f"SSLCIPH({used})")
     if not ciphers.cipher_spec(wanted).allows(tls.version, tls.suite):
-        cause = f"{channel} has SSLCIPH({wanted}), and {used} is used"
-        raise denial("AMQ9631E", cause, f"SSLCIPH({used})")
+        raise denial("AMQ9631E", f"{channel} {ciphers.mismatch(wanted, used)}", f"SSLCIPH({used})")
     if not tls.subject and (peer or not answering or channel.text("SSLCAUTH") == "REQUIRED"):
+        if not tls.asked:
+            cause = f"{channel} needs a certificate, and the queue manager trusts none"
+            remedy = "add ca.crt or STEM.ca.pem to SSLKEYR, and then REFRESH SECURITY TYPE(SSL)"
+            raise Denial("AMQ9637E", Reason.SSL_INITIALIZATION_ERROR, f"{cause}; {remedy}", cause)
         cause = f"{channel} needs a certificate that is trusted, and none was shown"
         raise denial("AMQ9637E", cause, "SSLCAUTH(OPTIONAL) SSLPEER(' ')")
     if peer and not NamePattern(peer).matches(tls.subject):
         cause = f"the SSLPEER of {channel} does not match the certificate of {quote(tls.subject)}"
-        raise denial("AMQ9636E", cause, f"SSLPEER({literal(tls.subject)})")
+        raise denial("AMQ9636E", cause, f"SSLPEER({literal(pattern_for(tls.subject))})")
 
 
 def describe(approach: Approach) -> str:
@@ -144,8 +148,9 @@ def describe(approach: Approach) -> str:
 def _admitting(approach: Approach, blocker: Definition | None) -> str:
     """A rule for this caller alone, which outranks the one that blocks it."""
     if blocker and blocker.text("TYPE") == "SSLPEERMAP":
-        who = f"TYPE(SSLPEERMAP) SSLPEER({literal(approach.subject)})"
-        who += f" SSLCERTI({literal(approach.issuer)})"
+        pinned = "SERIALNUMBER" in blocker.text("SSLPEER").upper()
+        who = f"TYPE(SSLPEERMAP) SSLPEER({literal(pattern_for(approach.subject, pinned=pinned))})"
+        who += f" SSLCERTI({literal(pattern_for(approach.issuer))})"
     elif approach.manager is not None:
         who = f"TYPE(QMGRMAP) QMNAME({literal(approach.manager)})"
     elif approach.user:

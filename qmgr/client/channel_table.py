@@ -7,7 +7,7 @@ import socket
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Meta, Struct, ValidationError, convert, structs
@@ -22,7 +22,17 @@ from qmgr.mqi.names import case_hint, is_name, nearest, quote
 from qmgr.mqi.reasons import Reason
 
 _BINARY_MAGIC = b"AMQR"
-_SECURITY = "transmissionSecurity"
+# Were one of these keys passed over, a check would be lost or a password would travel in the clear.
+_PLACES = {
+    "transmissionSecurity": "$.channel[]",
+    "cipherSpecification": "$.channel[].transmissionSecurity",
+    "certificatePeerName": "$.channel[].transmissionSecurity",
+    "exits": "$.channel[]",
+    "security": "$.channel[].exits",
+    "send": "$.channel[].exits",
+    "receive": "$.channel[].exits",
+}
+_GUARDED = {key.lower(): key for key in _PLACES}
 _RECONNECT = {each.name: each for each in Reconnect} | {"QUEUEMANAGER": Reconnect.QMGR}
 
 Seconds = Annotated[int, Meta(ge=0, le=limits.HEARTBEAT_SECONDS)]
@@ -111,9 +121,17 @@ class ChannelTable:
 
     def routes(self) -> Iterator[Route]:
         """The file is read afresh, so that a program that is reconnecting sees any change."""
-        for channel in _in_order(self._matching()):
-            yield self._route(channel)
+        channels, faults = _in_order(self._matching()), []
+        for channel in channels:
+            try:
+                route = self._route(channel)
+            except MQError as fault:
+                faults.append(fault.explanation)
+                continue
+            yield route
             _failures[channel] = _next_failure()
+        if len(faults) == len(channels):
+            raise MQError(Reason.CD_ERROR, "; ".join(faults))
 
     def _matching(self) -> list[_Channel]:
         channels = [each for each in _read(self._path) if each.type == "clientConnection"]
@@ -202,7 +220,7 @@ def _read(path: Path) -> tuple[_Channel, ...]:
             raise ValueError("it is in IBM's binary form, and only the JSON form is read")
         document = json.loads(data)
         channels = convert(document, _Table, strict=False).channel
-        _check_spelling(document["channel"])
+        _check_keys(document, "$")
         return channels
     except OSError as error:
         cause = error.strerror
@@ -216,9 +234,19 @@ def _read(path: Path) -> tuple[_Channel, ...]:
     raise MQError(Reason.CCDT_URL_ERROR, f"the channel table {path} cannot be used: {cause}")
 
 
-def _check_spelling(channels: list[dict[str, Any]]) -> None:
-    """Were this one key passed over, a password would travel in the clear."""
-    for index, channel in enumerate(channels):
-        for key in channel.keys() - {_SECURITY}:
-            if nearest(key, [_SECURITY]):
-                raise ValueError(f"{quote(key)} is not {_SECURITY} - at `$.channel[{index}]`")
+def _check_keys(part: object, where: str) -> None:
+    """Refuse a key of `_PLACES` that is out of its place, or is misspelt in it."""
+    if isinstance(part, list):
+        for index, member in enumerate(part):
+            _check_keys(member, f"{where}[{index}]")
+    elif isinstance(part, dict):
+        place = re.sub(r"\[\d+\]", "[]", where)
+        expected = [key for key in _PLACES if _PLACES[key] == place]
+        for key, member in part.items():
+            if key not in expected and key != "certificateLabel":
+                known = _GUARDED.get(key.lower())
+                if known and known not in expected:
+                    raise ValueError(f"{quote(key)} belongs in `{_PLACES[known]}` - at `{where}`")
+                if expected and (meant := nearest(key, expected)):
+                    raise ValueError(f"{quote(key)} is not {meant} - at `{where}`")
+            _check_keys(member, f"{where}.{key}")

@@ -12,6 +12,7 @@ from qmgr.client.link import Link, Lost
 from qmgr.client.medium import Medium
 from qmgr.client.routes import Directory, Route
 from qmgr.client.session import Reconnect
+from qmgr.mqi.ciphers import demanded
 from qmgr.mqi.endpoints import Endpoint
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
@@ -39,7 +40,11 @@ class TcpDialler:
         failures: list[MQError] = []
         try:
             for route in self._directory():
-                handshake = _handshake(route)
+                try:
+                    handshake = _handshake(route)
+                except MQError as unusable:
+                    failures.append(unusable)
+                    continue
                 for host, port in route.endpoints:
                     try:
                         return self._join(route, (host, port), handshake, seconds)
@@ -72,6 +77,13 @@ class TcpDialler:
         except TimeoutError:
             cause = f"it did not answer in {seconds:.3g} seconds"
             raise MQError(Reason.HOST_NOT_AVAILABLE, cause) from None
+        except MQError as error:
+            # TLS is agreed before the channel is named, so only now can a verified server say
+            # which it wants. Having named no cipher, we had offered that one already.
+            if not route.tls or route.tls.cipher or not (cipher := demanded(error.explanation)):
+                raise
+            route = route._replace(tls=structs.replace(route.tls, cipher=cipher))
+            return self._join(route, endpoint, _handshake(route), seconds)
         first = self._first = self._first or link.greeting
         if self.reconnect is Reconnect.QMGR and link.greeting.manager_id != first.manager_id:
             cause = f"it has QMID({link.greeting.manager_id}), and not QMID({first.manager_id})"

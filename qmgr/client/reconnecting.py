@@ -249,6 +249,9 @@ def _reopen_dynamic(link: Link, opening: frames.Open, name: str) -> frames.Opene
     link.call(frames.Close(call, handle, 0), frames.Done)
     if origin == ["TEMPDYN"]:
         raise MQError(Reason.OBJECT_IN_USE, f"{name} still belongs to the lost connection")
+    if origin != ["PERMDYN"]:
+        cause = f"{name} cannot be made again, since a queue that is not dynamic now has its name"
+        raise MQError(Reason.OBJECT_ALREADY_EXISTS, cause)
     return link.call(structs.replace(opening, target=survivor), frames.Opened)
 
 

@@ -21,23 +21,36 @@ _USE = ("BROWSE", "DSP", "GET", "INQ", "PUT")
 
 @dataclass(frozen=True, slots=True)
 class Passwords:
-    """A blank one has not been given. `show` is told of one that has had to be made up."""
+    """A blank one has not been given, and leaves any that is stored as it is.
+
+    `show` is told of one that has had to be made up, and `waive` of a user who needs none.
+    """
 
     app: str = field(repr=False)
     admin: str = field(repr=False)
     show: Callable[[str], None]
+    waive: Callable[[str], None]
 
 
 def apply(services: Services, passwords: Passwords) -> None:
     """What exists already is left as it is, except for what follows from the passwords."""
     manager = services.manager
     first_time = APP_CHANNEL not in services.channels.definitions
-    for command in (*_objects(), *_grants() * first_time, *_near(passwords)):
+    guarded = bool(passwords.app) or _has_password(services, APP)
+    for command in (*_objects(), *_grants() * first_time, *_near(guarded)):
         with suppress(MQError):
             list(commands.run(services, command, ITSELF))
     if not manager.core.definition.text("DEADQ"):
         manager.change({"DEADQ": _DEAD_LETTERS})
     _set_users(services, passwords)
+    if not guarded:
+        services.logins.passwordless.add(APP)
+        passwords.waive(APP)
+
+
+def _has_password(services: Services, name: str) -> bool:
+    user = services.manager.authority.users.get(name)
+    return bool(user and user.password_hash)
 
 
 def _objects() -> Iterator[Command]:
@@ -54,9 +67,9 @@ def _objects() -> Iterator[Command]:
     yield _rule(ADMIN_CHANNEL, "BLOCKUSER", USERLIST=("nobody",))
 
 
-def _near(passwords: Passwords) -> Iterator[Command]:
+def _near(guarded: bool) -> Iterator[Command]:
     """With no password, `app` is admitted only from this machine, whatever listens later."""
-    action = "REMOVE" if passwords.app else "ADD"
+    action = "REMOVE" if guarded else "ADD"
     for address in ("127.*", "::1"):
         yield _rule(APP_CHANNEL, "ADDRESSMAP", action, ADDRESS=address, USERSRC="CHANNEL")
 
@@ -87,16 +100,14 @@ def _grants() -> list[Command]:
 
 def _set_users(services: Services, passwords: Passwords) -> None:
     users, password = services.manager.authority.users, passwords.admin
-    made_up = not password and not (ADMIN in users and users[ADMIN].password_hash)
+    made_up = not password and not _has_password(services, ADMIN)
     if made_up:
         from secrets import token_urlsafe
 
         password = token_urlsafe(12).replace("-", "x")
     groups = None if ADMIN in users else [PRIVILEGED]
     users.set(ADMIN, _hashed(password) if password else None, groups)
-    users.set(APP, _hashed(passwords.app) if passwords.app else "", None)
-    if not passwords.app:
-        services.logins.passwordless.add(APP)
+    users.set(APP, _hashed(passwords.app) if passwords.app else None, None)
     if made_up:
         passwords.show(password)
 

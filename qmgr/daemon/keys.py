@@ -21,23 +21,36 @@ class KeyRing:
         self._folder = folder
         self._answering: ssl.SSLContext | None = None
         self._calling: dict[str, ssl.SSLContext] = {}
+        self._in_use: set[str] = set()
 
     def answering(self) -> ssl.SSLContext:
         """It allows any cipher and asks for a certificate, since the channel is not yet known."""
-        self._answering = self._answering or self._load(None)
+        if self._answering is None:
+            self._answering = self._load(None)
+            self._in_use |= self._present()
         return self._answering
 
     def calling(self, cipher: str) -> ssl.SSLContext:
         if cipher not in self._calling:
             self._calling[cipher] = self._load(cipher)
+            self._in_use |= self._present()
         return self._calling[cipher]
 
     def refresh(self) -> None:
         """If the new files are no good, the old contexts stay in use."""
-        wanted = self._answering or self._keys().certificate.exists()
-        answering = self._load(None) if wanted else None
+        keys, present = self._keys(), self._present()
+        if gone := sorted(self._in_use - present):
+            raise OSError(f"{getattr(keys, gone[0])} is missing, and such a file is in use")
+        answering = self._load(None) if "certificate" in present else None
+        if answering:
+            tls.check_dates(answering, keys.certificate)
         self._calling = {cipher: self._load(cipher) for cipher in self._calling}
         self._answering = answering
+        if answering:
+            self._in_use = present
+
+    def _present(self) -> set[str]:
+        return {role for role, path in self._keys()._asdict().items() if path.exists()}
 
     def _keys(self) -> tls.Keys:
         return tls.Keys.at(self._folder / (self._own.text("SSLKEYR") or _DEFAULT_REPOSITORY))

@@ -131,6 +131,11 @@ def run(location: Location, launch: Launch) -> None:
                 ended = _serve(location, launch, _recover(store, log), store, log)
         except (StoreError, OSError) as error:
             log("AMQ7017S", f"MQ queue manager '{location.name}' has stopped: {error}")
+            # If it never served, and its store is sound, there is nothing to recover from.
+            never_served = status.recorded(location).state is State.STARTING
+            if never_served and not isinstance(error, StoreError):
+                with suppress(OSError):
+                    status.record(location, State.ENDED_IMMEDIATELY)
             raise StartFailed(str(error)) from error
         log("AMQ8004I", f"MQ queue manager '{location.name}' ended.")
         with suppress(OSError):
@@ -179,6 +184,7 @@ def _serve(
             try:
                 services.listeners.start_unnamed(*launch.endpoint, 0)
             except MQError as error:
+                services.programs.shut_down()
                 raise OSError(error.explanation) from None
 
     async def serve() -> State:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from qmgr.engine.identity import Identity
 from qmgr.engine.modes import INPUT
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.names import trim
+from qmgr.mqi.names import is_generated, trim
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import ObjectDescriptor, ObjectKind
@@ -76,7 +76,19 @@ def check_creation(
         return
     if name.startswith("SYSTEM."):
         authority.require_privilege(user, "give a dynamic queue a SYSTEM name")
-    if name not in manager.queues.definitions and any(
-        name in each.values.values() for each in manager.definitions()
+    if (
+        name not in manager.queues.definitions
+        and authority.lacking(user, ["GET"], "QUEUE", name)
+        and _is_spoken_for(manager, user, name)
     ):
         authority.require(user, ["GET"], "QUEUE", name)
+
+
+def _is_spoken_for(manager: QueueManager, user: Identity, name: str) -> bool:
+    authority = manager.authority
+    return (
+        any(authority.naming(kind, name) for kind in ("QUEUE", "RQMNAME"))
+        # A `*` would have got such a name, and a client that reconnects asks for it again whole.
+        or (not is_generated(name) and authority.reserves(name, user))
+        or any(each.leads_to(name) for each in manager.definitions())
+    )

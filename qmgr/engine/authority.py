@@ -17,7 +17,7 @@ from qmgr.engine.resolution import Path, Resolver
 from qmgr.engine.topic_tree import TopicTree
 from qmgr.engine.users import Users
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.names import is_name, quote
+from qmgr.mqi.names import CASE_HINT, is_name, quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects import authorities, profiles
 from qmgr.objects.kinds import members
@@ -106,6 +106,15 @@ class Authority:
                 self._index.setdefault(key, []).append(record)
         return self._index.get((kind, profile), [])
 
+    def reserves(self, name: str, user: Identity) -> bool:
+        """Does a generic profile set this queue name apart for anybody but the user alone?"""
+        return any(
+            _entity(record) != ("PRINCIPAL", user.name)
+            and not profiles.is_blanket(record.text("PROFILE"))
+            and profiles.covers_object(record.text("PROFILE"), name)
+            for record in self.naming("QUEUE", "*")
+        )
+
     def lacking(self, user: Author, words: Iterable[str], kind: str, name: str) -> list[str]:
         if user is None or user.privileged:
             return []
@@ -185,6 +194,17 @@ class Authority:
             assert user
             cause = f"user {quote(user.name)} lacks authority for {what}; the error log says which"
             raise MQError(error.reason, cause) from None
+
+    def censor(self, user: Identity, error: MQError) -> None:
+        """Take out of a refusal any hint at a name over which the user has no authority."""
+        if user.privileged or not (hint := CASE_HINT.search(error.explanation)):
+            return
+        twin = hint[1]
+        if twin != self._core.name and not any(
+            self.held(user, kind, twin) - {"CRT"} for kind in ("QUEUE", "TOPIC")
+        ):
+            error.explanation = error.explanation.replace(hint[0], "")
+            error.args = error.reason, error.explanation
 
     def _refusal(
         self, user: Identity, lacking: list[str], what: str, kind: str, name: str

@@ -136,7 +136,11 @@ class Connection:
             1 + (SubOption.MANAGED in options), SubOption.FAIL_IF_QUIESCING in options
         )
         manager = self._manager
-        subscription, resumed = subscribing.subscribe(manager, self.caller, request)
+        try:
+            subscription, resumed = subscribing.subscribe(manager, self.caller, request)
+        except MQError as error:
+            manager.authority.censor(self.caller.identity, error)
+            raise
         queue_number = None
         if subscription.managed:
             target = ObjectDescriptor(name=subscription.definition.text("DEST"))

@@ -46,6 +46,11 @@ class Definition:
         """The value as the MQI gives it, so that a word such as NOLIMIT is a number too."""
         return integer(self.type.attributes[keyword].kind.to_mqi(self.values[keyword]))
 
+    def leads_to(self, name: str) -> bool:
+        """Does it name this queue or queue manager?"""
+        values = (self.values[keyword] for keyword in self.type.postal)
+        return any(name in each if isinstance(each, tuple) else name == each for each in values)
+
     def changes(self, values: Mapping[str, Value], *keywords: str) -> list[str]:
         """Those of `keywords` to which `values` gives a new value."""
         return [key for key in keywords if key in values and values[key] != self.values[key]]

@@ -78,7 +78,11 @@ class ObjectHandle:
 
         self._target = target
         self.selector = compile_selector(target.selector)
-        self.kind = self._resolve(target, options)
+        try:
+            self.kind = self._resolve(target, options)
+        except MQError as error:
+            manager.authority.censor(self.user, error)
+            raise
         if self.selector and not self.queue:
             cause = f"a selector is for getting from a local queue, and this is {self}"
             raise MQError(Reason.SELECTOR_INVALID_FOR_TYPE, cause)

@@ -43,7 +43,7 @@ class Remover:
         trouble = "it has no BOQNAME"
         if name:
             try:
-                path = postman.destination(name)
+                path = postman.onward_path(name)
                 if path.queue is not entry.queue:
                     return postman.stage(path, message, content.author, content.expires_at)
                 trouble = "its BOQNAME leads back to it"

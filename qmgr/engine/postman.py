@@ -45,6 +45,14 @@ class Postman:
         refuse_command_queue(path)
         return path
 
+    def onward_path(self, name: str) -> Path:
+        """For a message that has arrived already, and so has no MQXQH to say where it is going."""
+        path = self.destination(name)
+        if not path.remote and path.queue.definition.text("USAGE") == "XMITQ":
+            cause = f"{path.queue.definition} is a transmission queue; name a QREMOTE that uses it"
+            raise MQError(Reason.Q_TYPE_ERROR, cause)
+        return path
+
     def stage(
         self,
         path: Path,

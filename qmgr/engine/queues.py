@@ -6,7 +6,7 @@ from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
 from qmgr.engine.queue import LocalQueue
 from qmgr.mqi.errors import MQError, NotFound
-from qmgr.mqi.names import NAME_RULE, case_hint, is_name, quote
+from qmgr.mqi.names import NAME_RULE, case_hint, is_generated, is_name, quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.kinds import Value, integer
@@ -192,7 +192,9 @@ class Queues:
             not wanted
             or name in self.definitions
             or not is_name(name)
-            or name.startswith("SYSTEM.")
+            or name.startswith(("SYSTEM.", "AMQ."))
+            # A late reply must not bring a dynamic queue back for good.
+            or is_generated(name)
         ):
             return None
         model = self.definitions.get(wanted)
@@ -207,7 +209,7 @@ class Queues:
 
     def create_automatic(self, model: Definition, name: str) -> None:
         """It is permanent whatever the model's DEFTYPE, since others will expect it to be there."""
-        self._from_model(model, name, "PREDEFINED", {})
+        self._from_model(model, name, "PREDEFINED", {"automatic": True})
 
     def _from_model(
         self, model: Definition, name: str, origin: str, notes: Mapping[str, Value]

@@ -126,11 +126,13 @@ class Resolver:
         )
 
     def _is_route(self, name: str) -> bool:
-        """Any program can make a dynamic queue, and must not break a route by its name."""
+        """Any program can make a dynamic or automatic queue, and must not break a route by it."""
         queue = self._queues.local.get(name)
-        return queue is not None and (
-            queue.definition.text("USAGE") == "XMITQ"
-            or queue.definition.text("DEFTYPE") == "PREDEFINED"
+        if queue is None:
+            return False
+        definition = queue.definition
+        return definition.text("USAGE") == "XMITQ" or (
+            definition.text("DEFTYPE") == "PREDEFINED" and not definition.notes.get("automatic")
         )
 
     def _transmission(self, name: str, role: str) -> LocalQueue:

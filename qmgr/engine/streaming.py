@@ -20,7 +20,7 @@ from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import Report
 from qmgr.mqi.requests import DEFAULT_PUB_LEVEL
-from qmgr.objects.queues import QALIAS
+from qmgr.objects.queues import QALIAS, takes_streams
 
 if TYPE_CHECKING:
     from qmgr.engine.manager import QueueManager
@@ -72,9 +72,11 @@ class Streamer:
         manager, core = self._manager, self._core
         alias = manager.resolver.resolve(target)
         if not isinstance(alias, Definition) or alias.type is not QALIAS:
-            return [
-                manager.postman.stage(manager.postman.destination(target), copy, original.author)
-            ]
+            path = manager.postman.onward_path(target)
+            if not path.remote and not takes_streams(path.queue.name):
+                cause = f"it leads to {path.queue.definition}, which is a SYSTEM queue"
+                raise MQError(Reason.INVALID_DESTINATION, cause)
+            return [manager.postman.stage(path, copy, original.author)]
         if alias.text("PUT") == "DISABLED":
             raise inhibited(alias, "PUT")
         content = core.new_content(copy, original.length, core.now(), original.author)

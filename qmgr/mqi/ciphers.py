@@ -1,5 +1,6 @@
 """IBM's CipherSpec names, and the TLS versions and suites that each stands for."""
 
+import re
 from typing import NamedTuple
 
 from qmgr.mqi.names import nearest, quote
@@ -57,3 +58,14 @@ def cipher_spec(name: str) -> CipherSpec:
 
 def ibm_name(suite: str) -> str:
     return next((name for name, each in _TLS_1_2_SUITES.items() if each == suite), suite)
+
+
+def mismatch(wanted: str, used: str) -> str:
+    """What a caller is told of a channel that wants another cipher. `demanded` reads it."""
+    return f"has SSLCIPH({wanted}), and {used} is used"
+
+
+def demanded(refusal: str) -> str:
+    """The CipherSpec that a refusal asks for, if that is what it is about."""
+    found = re.search(r"has SSLCIPH\((\w+)\), and \S+ is used\Z", refusal)
+    return found[1] if found and found[1] in CIPHER_SPECS else ""

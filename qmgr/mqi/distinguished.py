@@ -64,6 +64,21 @@ class NamePattern:
         ]
 
 
+def pattern_for(name: str, *, pinned: bool = False) -> str:
+    """As much of a name as a pattern can hold. Unless `pinned`, it outlasts a renewal."""
+    try:
+        parts = _parts(name)
+    except ValueError:
+        return name
+    kept: list[tuple[str, str]] = []
+    for field, value in parts:
+        if field in _REPEATABLE or (field in _FIELDS and field not in dict(kept)):
+            kept.append((field, value.replace("*", "\\*")))
+    lasting = [] if pinned else [each for each in kept if each[0] != "SERIALNUMBER"]
+    # With no field at all, it would match everybody.
+    return ",".join(map("=".join, lasting or kept))
+
+
 def _value_matches(pattern: str, value: str) -> bool:
     any_start = pattern.startswith("*")
     any_end = pattern.endswith("*") and not pattern.endswith("\\*")

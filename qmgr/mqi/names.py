@@ -9,12 +9,20 @@ from qmgr.mqi import limits
 NAME_RULE = f"1 to {limits.NAME_LENGTH} characters from A-Z a-z 0-9 . / _ %"
 NAME_PATTERN = rf"^[A-Za-z0-9./_%]{{1,{limits.NAME_LENGTH}}}\Z"
 _NAME = re.compile(NAME_PATTERN)
+_GENERATED = re.compile(r"[0-9A-F]{16}\Z")
+# What `case_hint` writes, and the name in it.
+CASE_HINT = re.compile(r"; '((?:[^']|'')*)' exists and differs only in case \(.*?\)")
 _LONGEST_QUOTATION = 120
 _MOST_COMPARED = 200
 
 
 def is_name(text: str) -> bool:
     return _NAME.fullmatch(text) is not None
+
+
+def is_generated(name: str) -> bool:
+    """Does it end as a dynamic queue's name does, when that was asked for with a `*`?"""
+    return _GENERATED.search(name) is not None
 
 
 def trim(field: str) -> str:

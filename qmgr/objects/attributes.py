@@ -11,7 +11,7 @@ from msgspec import Struct
 from mqsc.layout import item
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
-from qmgr.objects.kinds import DATE, TIME, Kind, Secret, Text, Value
+from qmgr.objects.kinds import DATE, TIME, Kind, Secret, Text, Value, is_postal
 
 
 class Role(Enum):
@@ -109,6 +109,7 @@ class ObjectType(Table):
         rows = self.attributes.values()
         self._by_selector = {each.selector: each for each in rows if each.selector}
         self.secrets = tuple(each.keyword for each in rows if isinstance(each.kind, Secret))
+        self.postal = tuple(each.keyword for each in rows if is_postal(each.kind))
         self.settable = frozenset(each.keyword for each in rows if each.role is not Role.READ_ONLY)
         self.defaults: Mapping[str, Value] = {each.keyword: each.default for each in rows}
 

@@ -215,11 +215,14 @@ class Formed(Text):
 
 
 class ObjectName(Text):
-    """`of` is what to DISPLAY in order to list the names that would fit."""
+    """`of` is what to DISPLAY in order to list the names that would fit.
 
-    def __init__(self, width: int = limits.NAME_LENGTH, of: str = "") -> None:
+    One that is `postal` names a queue or a queue manager, and so says where messages may go.
+    """
+
+    def __init__(self, width: int = limits.NAME_LENGTH, of: str = "", postal: bool = False) -> None:
         super().__init__(width)
-        self.of = of
+        self.of, self.postal = of, postal
 
     def describe(self) -> str:
         return f"a name of {NAME_RULE}".replace(str(limits.NAME_LENGTH), str(self.width))
@@ -281,6 +284,11 @@ class Several(Kind):
         return value
 
 
+def is_postal(kind: Kind) -> bool:
+    member = kind.item if isinstance(kind, Several) else kind
+    return isinstance(member, ObjectName) and member.postal
+
+
 def members(value: Value) -> tuple[str, ...]:
     """The value of an attribute whose kind is `Several`."""
     assert isinstance(value, tuple)
@@ -300,8 +308,9 @@ def _either(choices: list[str]) -> str:
 
 FLAG = Flag()
 NAME = ObjectName()
-QUEUE_NAME = ObjectName(of="QUEUE")
-MODEL_NAME = ObjectName(of="QMODEL")
+POSTAL_NAME = ObjectName(postal=True)
+QUEUE_NAME = ObjectName(of="QUEUE", postal=True)
+MODEL_NAME = ObjectName(of="QMODEL", postal=True)
 TOPIC_NAME = ObjectName(of="TOPIC")
 NAMELIST_NAME = ObjectName(of="NAMELIST")
 STRING = VariableText()

@@ -16,6 +16,7 @@ from qmgr.objects.kinds import (
     MONITOR_LEVEL,
     NAME,
     NAMELIST_NAME,
+    POSTAL_NAME,
     PRIORITY,
     QUEUE_NAME,
     SWITCH,
@@ -126,7 +127,7 @@ QMGR = ObjectType(
         Attribute("MONQ", 123, _MONITOR, "OFF", "Whether DISPLAY QSTATUS shows times."),
         stored("OTELPCTL", 279, Choice(MANUAL=1, AUTO=2), "MANUAL", "OpenTelemetry context."),
         stored("OTELTRAC", 278, Choice(OFF=1, ON=2, NONE=3), "OFF", "OpenTelemetry tracing."),
-        Attribute("PARENT", 2102, NAME, "", "Parent in a publish/subscribe hierarchy."),
+        Attribute("PARENT", 2102, POSTAL_NAME, "", "Parent in a publish/subscribe hierarchy."),
         Attribute("PERFMEV", 53, SWITCH, "DISABLED", "Whether queues raise their depth events."),
         read_only("PLATFORM", 32, Choice(UNIX=3), "UNIX", "Platform."),
         Attribute(

@@ -35,6 +35,11 @@ def is_generic(profile: str) -> bool:
     return "*" in profile or "?" in profile
 
 
+def is_blanket(profile: str) -> bool:
+    """It has nothing but wildcards, and so sets no names apart."""
+    return not profile.strip("*?.")
+
+
 def covers_channel(profile: str, name: str) -> bool:
     """`*` is any run of characters, dots included."""
     return fnmatchcase(name, glob.escape(profile).replace("[*]", "*"))

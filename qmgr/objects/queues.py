@@ -21,6 +21,7 @@ from qmgr.objects.kinds import (
     MONITOR_LEVEL,
     NAME,
     NAMELIST_NAME,
+    POSTAL_NAME,
     PRIORITY,
     QUEUE_NAME,
     SWITCH,
@@ -179,8 +180,10 @@ QREMOTE = ObjectType(
         *ALTERED,
         *_as_local("CAPEXPRY CLUSNL CLUSTER CLWLPRTY CLWLRANK CUSTOM DEFBIND DEFPRTY DEFPSIST"),
         *_as_local("DEFPRESP DESCR OTELPCTL OTELTRAC PUT"),
-        Attribute("RQMNAME", 2017, NAME, "", "Queue manager that has the queue."),
-        Attribute("RNAME", 2018, NAME, "", "Its name there. Blank makes a queue manager alias."),
+        Attribute("RQMNAME", 2017, POSTAL_NAME, "", "Queue manager that has the queue."),
+        Attribute(
+            "RNAME", 2018, POSTAL_NAME, "", "Its name there. Blank makes a queue manager alias."
+        ),
         *_as_local("SCOPE"),
         Attribute(
             "XMITQ", 2024, QUEUE_NAME, "", "Transmission queue; blank for the one named RQMNAME."
@@ -191,3 +194,7 @@ QREMOTE = ObjectType(
 )
 
 QUEUE_TYPES = (QLOCAL, QMODEL, QALIAS, QREMOTE)
+
+
+def takes_streams(name: str) -> bool:
+    return not name.startswith("SYSTEM.") or name == QLOCAL.template

@@ -1,14 +1,14 @@
 """The attribute tables of objects that only hold settings: namelists and multicast details."""
 
 from qmgr.objects.attributes import ALTERED, Attribute, ObjectType, read_only, stored
-from qmgr.objects.kinds import COUNT, NAME, SWITCH, Choice, Integer, Several, Text
+from qmgr.objects.kinds import COUNT, NAME, POSTAL_NAME, SWITCH, Choice, Integer, Several, Text
 
 NAMELIST = ObjectType(
     "NAMELIST",
     (
         read_only("NAMELIST", 2010, NAME, "", "Name of the namelist."),
         read_only("NAMCOUNT", 19, COUNT, 0, "Number of names."),
-        Attribute("NAMES", 2020, Several(NAME, 256), (), "The names."),
+        Attribute("NAMES", 2020, Several(POSTAL_NAME, 256), (), "The names."),
         Attribute("DESCR", 2009, Text(64), "", "Description."),
         *ALTERED,
     ),

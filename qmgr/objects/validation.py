@@ -15,7 +15,7 @@ from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command, Verb
 from qmgr.objects.forms import FORMS
 from qmgr.objects.kinds import STRING, Kind, ObjectName, Value, members
-from qmgr.objects.queues import QLOCAL
+from qmgr.objects.queues import takes_streams
 from qmgr.objects.security import CHLAUTH
 from qmgr.objects.types import OBJECT_TYPES
 
@@ -78,7 +78,7 @@ def _check_streaming(name: str, target: str, usage: Value) -> None:
         cause = "a queue with USAGE(XMITQ) cannot have a STREAMQ"
     elif target == name:
         cause = "a queue cannot be its own STREAMQ"
-    elif target.startswith("SYSTEM.") and target != QLOCAL.template:
+    elif not takes_streams(target):
         cause = "a SYSTEM queue cannot be a STREAMQ"
     else:
         return

@@ -2,6 +2,7 @@
 
 import re
 import ssl
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,9 @@ from qmgr.mqi import ciphers
 from qmgr.wire.transport import Protection
 
 _VERSIONS = {ciphers.TLS_1_2: ssl.TLSVersion.TLSv1_2, ciphers.TLS_1_3: ssl.TLSVersion.TLSv1_3}
+_CERTIFICATE = re.compile(rb"-----BEGIN CERTIFICATE-----[\w\s+/=]+-----END CERTIFICATE-----")
+# OpenSSL's X509_V_ERR_CERT_NOT_YET_VALID and X509_V_ERR_CERT_HAS_EXPIRED.
+_OUT_OF_DATE = (9, 10)
 _FIELDS = {
     "commonName": "CN",
     "countryName": "C",
@@ -78,15 +82,36 @@ def load_trusted(context: ssl.SSLContext, path: Path) -> None:
         raise OSError(f"{path} must hold PEM certificates ({explain(error)})") from None
 
 
+def check_dates(server: ssl.SSLContext, certificate: Path) -> None:
+    """Raises an `OSError` if the server's certificate, which is in that file, is out of date.
+
+    The ssl module tells a certificate's dates only to a peer, so this calls the server in memory.
+    """
+    client = new_context(server=False)
+    client.check_hostname = False
+    client.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    if own := _CERTIFICATE.search(certificate.read_bytes()):
+        client.load_verify_locations(cadata=own[0].decode())
+    there, back = ssl.MemoryBIO(), ssl.MemoryBIO()
+    caller, answerer = client.wrap_bio(back, there), server.wrap_bio(there, back, server_side=True)
+    try:
+        for end in (caller, answerer, caller):
+            with suppress(ssl.SSLWantReadError):
+                end.do_handshake()
+    except ssl.SSLCertVerificationError as error:
+        if error.verify_code in _OUT_OF_DATE:
+            raise OSError(f"{certificate} is out of date ({error.verify_message})") from None
+
+
 def protection_of(connection: ssl.SSLObject | ssl.SSLSocket) -> Protection:
     """The names are blank unless the peer showed a certificate and it was verified."""
     peer: dict[str, Any] = connection.getpeercert() or {}
     suite, _, _ = connection.cipher() or ("", "", 0)
     serial = ":".join(re.findall("..", peer.get("serialNumber", "")))
     subject = ",".join((f"SERIALNUMBER={serial}", *_name(peer["subject"]))) if peer else ""
-    return Protection(
-        connection.version() or "", suite, subject, ",".join(_name(peer.get("issuer", ())))
-    )
+    issuer = ",".join(_name(peer.get("issuer", ())))
+    asked = connection.context.verify_mode != ssl.CERT_NONE
+    return Protection(connection.version() or "", suite, subject, issuer, asked)
 
 
 def _name(parts: tuple[tuple[tuple[str, str], ...], ...]) -> list[str]:

@@ -8,12 +8,16 @@ from qmgr.mqi.errors import MQError
 
 
 class Protection(NamedTuple):
-    """What TLS has agreed, and whom it has identified. `suite` is OpenSSL's name."""
+    """What TLS has agreed, and whom it has identified. `suite` is OpenSSL's name.
+
+    The peer is not `asked` for a certificate by an end that trusts none.
+    """
 
     version: str
     suite: str
     subject: str
     issuer: str
+    asked: bool = True
 
 
 class Cancellable(Protocol):

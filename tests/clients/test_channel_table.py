@@ -93,6 +93,19 @@ def test_a_preferred_channel_is_kept_until_it_fails(tmp_path):
     assert (order[0], order[-1]) == (second.channel, favourite)
 
 
+def test_entries_that_cannot_be_used_do_not_hide_the_rest(server, tmp_path):
+    harmless = {"general": {}, "timestamps": {}, "compression": {"header": ["none"]}}
+    ccdt = table(
+        tmp_path,
+        entry(server.port, name="A1", clientConnection={"queueManager": "QM1"}),
+        entry(server.port, name="A2", exits={"security": {"name": "guard"}}),
+        entry(server.port, name="A3", transmissionSecurity={"cipherSpecification": "RC4_MD5_US"}),
+        entry(server.port, transmissionSecurity={"certificateLabel": ""}, **harmless),
+    )
+
+    assert qmgr.connect("QM1", ccdt=ccdt).name == "QM1"
+
+
 def document(**parts):
     return json.dumps({"channel": [entry(1) | parts]}).encode()
 
@@ -112,6 +125,13 @@ def document(**parts):
         (document(connectionManagement={"defaultReconnect": "ja"}), 2600, "'ja'"),
         (document(transmissionSecurity={"cipherSpec": "ANY"}), 2600, "`cipherSpec`"),
         (document(TransmissionSecurity={}), 2600, "'TransmissionSecurity' is not"),
+        (document(clientConnection={"transmissionSecurity": {}}), 2600, "[0].clientConnection`"),
+        (document(cipherSpecification="ANY"), 2600, "belongs in"),
+        (document(tls={"certificatePeerName": "CN=x"}), 2600, "belongs in"),
+        (document(security={"cipherSpecification": "ANY"}), 2600, "belongs in"),
+        (b'{"channel": [], "transmissionSecurity": {}}', 2600, "belongs in"),
+        (document(Exits={}), 2600, "'Exits' is not exits"),
+        (document(exits={"securty": {}}), 2600, "'securty' is not security"),
         (document(clientConnection={"queueManager": "QM1"}), 2277, "no clientConnection.conn"),
         (document(exits={"security": {"name": "guard"}}), 2277, "'guard'"),
     ],

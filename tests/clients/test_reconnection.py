@@ -203,6 +203,15 @@ def test_no_prefetched_message_is_delivered_twice(server, wire, qm, fault):
     assert "".join(seen) == ("abcdef" if fault == "lose_next_request" else "acdf")
 
 
+def test_a_defined_queue_is_not_taken_for_a_dynamic_one_that_survived(server):
+    temporary = server.connect(reconnect=True).open(MODEL, dynamic_name="MINE")
+    server.daemon.crash_and_restart()
+    server.mqsc("DEFINE QLOCAL(MINE)")
+
+    with refused(2100, "not dynamic"):
+        temporary.put("x")
+
+
 def test_it_waits_for_the_server_to_let_go_of_the_old_connection(server, wire, qm):
     temporary = qm.open(MODEL)
     tell_server = wire.strand_server()

@@ -77,6 +77,14 @@ def test_once_app_is_given_a_password_no_other_will_do(launch):
     with refused(Reason.NOT_AUTHORIZED):
         developer.connect(APP, "app", "anything")
 
+    developer.end()
+    restarted = Developer(launch)
+
+    restarted.connect(APP, "app", "chosen").close()
+    for login in ((), ("app", "anything")):
+        with refused(Reason.NOT_AUTHORIZED):
+            restarted.connect(APP, *login)
+
 
 def test_passwords_come_from_the_environment(launch, home):
     Developer(launch).end()

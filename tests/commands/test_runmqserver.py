@@ -1,6 +1,7 @@
 """runmqserver."""
 
 import signal
+import socket
 
 import pytest
 
@@ -128,6 +129,14 @@ def test_a_second_instance_is_refused_and_the_first_carries_on(daemon):
     assert result.returncode == 5
     assert "MQ queue manager running." in result.stderr
     assert (daemon.connect().name, state()) == ("QM1", "Running")
+
+
+def test_a_port_that_is_taken_leaves_nothing_to_recover_from(stopped):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("runmqserver", "QM1", "--port", str(taken.getsockname()[1]))
+
+    assert result.returncode == 71
+    assert "Ended immediately" in run("dspmq").stdout
 
 
 def test_a_damaged_store_is_reported(stopped):

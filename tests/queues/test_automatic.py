@@ -63,3 +63,19 @@ def test_it_takes_authority_over_the_name_and_the_model_and_earns_none(node):
     opens("APP.A")
     with refused(Reason.NOT_AUTHORIZED, "GET"):
         opens("APP.A", OpenOption.INPUT_SHARED)
+
+
+@pytest.mark.parametrize("name", ["AMQ.JUNK", "REPLY.0123456789ABCDEF"])
+def test_a_late_reply_to_a_dynamic_queue_makes_nothing(node, name):
+    with refused(Reason.UNKNOWN_OBJECT_NAME):
+        node.put(name, b"late")
+
+
+def test_one_with_a_queue_managers_name_does_not_break_the_route(node):
+    node.mqsc("DEFINE QLOCAL(HUB) USAGE(XMITQ)\nALTER QMGR DEFXMITQ(HUB)")
+    node.put("BANK", b"stray")
+    node.lose_power()
+
+    node.put("PAY", b"x", manager="BANK")
+
+    assert (len(node.drain("HUB")), node.drain("BANK")) == (1, [b"stray"])

@@ -51,9 +51,9 @@ def test_it_is_not_moved_unless_asked(node, change):
     assert choke(node, 5) == [0, 1, 2, 3, 4]
 
 
-@pytest.mark.parametrize("name", ["' '", "MISSING", "Q"])
+@pytest.mark.parametrize("name", ["' '", "MISSING", "Q", "HUB"])
 def test_without_a_backout_queue_it_is_dead_lettered(node, name):
-    node.mqsc(f"ALTER QLOCAL(Q) BOQNAME({name})")
+    node.mqsc(f"DEFINE QLOCAL(HUB) USAGE(XMITQ)\nALTER QLOCAL(Q) BOQNAME({name})")
     node.put("Q", b"x")
     choke(node, 3)
     assert dead_letters(node) == [(Reason.BACKOUT_THRESHOLD_REACHED, "Q", b"x")]

@@ -56,6 +56,12 @@ FAULTS = [
     ("DELETE QLOCAL(COPY)", Reason.UNKNOWN_OBJECT_NAME, "has no queue"),
     ("ALTER QLOCAL(COPY) STREAMQ(Q)", Reason.INVALID_DESTINATION, "copied again"),
     ("DELETE QLOCAL(COPY)\nDEFINE QMODEL(COPY)", Reason.INVALID_DESTINATION, "QMODEL"),
+    ("ALTER QLOCAL(COPY) USAGE(XMITQ)", Reason.Q_TYPE_ERROR, "transmission queue"),
+    (
+        "DELETE QLOCAL(COPY)\nDEFINE QALIAS(COPY) TARGET(SYSTEM.ADMIN.PERFM.EVENT)",
+        Reason.INVALID_DESTINATION,
+        "SYSTEM queue",
+    ),
 ]
 
 

@@ -38,6 +38,8 @@ def as_user(node, command):
         "DEFINE QREMOTE(R) RNAME(Q) RQMNAME(X)",
         "DEFINE QLOCAL(Q) STREAMQ(X)",
         "ALTER QMGR DEADQ(X)",
+        "DEFINE NAMELIST(N) NAMES(W, X)",
+        "SET AUTHREC OBJTYPE(QUEUE) PROFILE('X.**') GROUP('shop') AUTHADD(PUT, GET)",
         "SET AUTHREC OBJTYPE(QUEUE) PROFILE(X) PRINCIPAL('bob') AUTHADD(GET)",
     ],
 )
@@ -48,6 +50,51 @@ def test_a_dynamic_queue_cannot_take_a_name_that_is_spoken_for(node, mention):
 
     grant(node, "u", "QUEUE", "X", "GET")
     make(node, "X")
+
+
+@pytest.mark.parametrize(
+    ("setting", "name"),
+    [
+        ("DEFINE QLOCAL(Q) DESCR('X')", "X"),
+        ("ALTER QMGR KEYRPWD('X')", "X"),
+        ("DEFINE PROCESS(X)", "X"),
+        ("DEFINE QLOCAL(Q)", "LOCAL"),
+        ("DEFINE QLOCAL(Q)", "u"),
+        ("SET AUTHREC OBJTYPE(QUEUE) PROFILE('**') PRINCIPAL('bob') AUTHADD(PUT)", "X"),
+        ("SET AUTHREC OBJTYPE(QUEUE) PROFILE('X.**') PRINCIPAL('u') AUTHADD(PUT)", "X"),
+    ],
+)
+def test_it_can_take_a_name_that_no_message_is_meant_for(node, setting, name):
+    node.mqsc(setting)
+    make(node, name)
+    assert node.mqsc(f"DISPLAY QLOCAL('{name}') DEFTYPE")[0]["DEFTYPE"] == "PERMDYN"
+
+
+def test_a_generated_name_can_be_had_again_though_responders_may_put_to_it(node):
+    grant(node, "responder", "QUEUE", "AMQ.**", "PUT")
+    make(node, "AMQ.*")
+    name = node.mqsc("DISPLAY QLOCAL(AMQ.*)")[0]["QUEUE"]
+    node.mqsc(f"DELETE QLOCAL({name})")
+
+    make(node, name)
+
+    assert node.mqsc("DISPLAY QLOCAL(AMQ.*)")[0]["QUEUE"] == name
+
+
+def test_a_hint_about_case_is_only_for_those_with_some_authority_over_the_name(node):
+    def told():
+        with refused(Reason.UNKNOWN_OBJECT_NAME) as opening:
+            connect(node).open(ObjectDescriptor(name="payroll"), OpenOption.OUTPUT)
+        with refused(Reason.UNKNOWN_OBJECT_NAME) as subscribing:
+            options = SubOption.CREATE | SubOption.MANAGED
+            connect(node).subscribe(SubscriptionDescriptor(options=options, topic_object="payroll"))
+        return ["PAYROLL" in str(each.value) for each in (opening, subscribing)]
+
+    node.mqsc("DEFINE QLOCAL(PAYROLL)\nDEFINE TOPIC(PAYROLL) TOPICSTR('t')")
+    assert told() == [False, False]
+    grant(node, "u", "QUEUE", "PAYROLL", "PUT")
+    grant(node, "u", "TOPIC", "PAYROLL", "SUB")
+    assert told() == [True, True]
 
 
 @pytest.mark.parametrize("name", ["SYSTEM.X", "SYSTEM.X\0*"])
@@ -72,6 +119,15 @@ def test_deleting_a_dynamic_queue_leaves_the_records_on_its_name(node):
     assert not as_user(node, "DELETE QLOCAL(X)").reason
 
     assert node.mqsc("DISPLAY AUTHREC PROFILE(X) OBJTYPE(QUEUE) PRINCIPAL('bob')")
+
+
+def test_but_an_administrator_deletes_them_with_it(node):
+    make(node, "X")
+    grant(node, "bob", "QUEUE", "X", "GET")
+
+    node.mqsc("DELETE QLOCAL(X) AUTHREC(YES)")
+
+    assert not node.manager.authority.naming("QUEUE", "X")
 
 
 def test_a_trigger_needs_authority_over_its_process(node):

@@ -1,9 +1,12 @@
 """What a channel demands of TLS, and how its certificates are replaced while it runs."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 import qmgr
 from qmgr import Reason, Tls
+from qmgr.mqi.distinguished import NamePattern, pattern_for
 from tests.clients.test_tls import AUTHORITY, STRANGER, write_keys
 from tests.security.remedies import remedy
 from tests.support.waiting import refused, until
@@ -115,3 +118,56 @@ def test_an_unknown_or_weak_cipher_is_refused_when_it_is_defined(simulation):
     (answer,) = simulation.answers("DEFINE CHANNEL(C) CHLTYPE(RCVR) SSLCIPH(TRIPLE_DES_SHA_US)")
 
     assert (answer.id, "ANY_TLS12_OR_HIGHER" in answer.cause) == ("AMQ8242E", True)
+
+
+def test_a_refresh_refuses_a_lost_trust_file_or_a_certificate_that_is_out_of_date(server, keys):
+    tls = client(keys, "app")
+    server.connect(tls=tls).close()
+
+    (keys / "ca.crt").unlink()
+    with refused(Reason.KEY_REPOSITORY_ERROR, "ca.crt is missing"):
+        server.mqsc("REFRESH SECURITY TYPE(SSL)")
+    write_keys(keys, AUTHORITY, "QM1")
+    for start, end, fault in ((2001, 2002, "has expired"), (2801, 2802, "not yet valid")):
+        first, last = (datetime(year, 1, 1, tzinfo=UTC) for year in (start, end))
+        issued = AUTHORITY.issue_cert("127.0.0.1", not_before=first, not_after=last)
+        issued.cert_chain_pems[0].write_to_path(keys / "tls.crt")
+        issued.private_key_pem.write_to_path(keys / "tls.key")
+        with refused(Reason.KEY_REPOSITORY_ERROR, "tls.crt", fault):
+            server.mqsc("REFRESH SECURITY TYPE(SSL)")
+
+    server.connect(tls=tls).close()
+
+
+def test_with_no_trust_file_the_log_does_not_blame_the_client(server, keys):
+    own = write_keys(keys.parent / "client", AUTHORITY, "app")
+    (keys / "ca.crt").unlink()
+
+    with refused(Reason.SSL_INITIALIZATION_ERROR, "trusts none"):
+        server.connect(tls=client(own, "app"))
+
+    assert "add ca.crt" in server.daemon.log
+    assert "SSLCAUTH(OPTIONAL)" not in server.daemon.log
+
+
+@pytest.mark.parametrize("cipher", ["ANY_TLS12", "ECDHE_ECDSA_AES_256_CBC_SHA384"])
+def test_a_client_that_names_no_cipher_takes_the_channels(server, keys, cipher):
+    server.mqsc(f"{CHANNEL} SSLCIPH({cipher})")
+
+    with server.connect(tls=client(keys, "app")):
+        assert server.mqsc("DISPLAY CHSTATUS(APP) SECPROT")[0]["SECPROT"] == "TLSV12"
+    with refused(Reason.SSL_INITIALIZATION_ERROR, f"SSLCIPH({cipher})"):
+        server.connect(tls=client(keys, "app", cipher="ANY_TLS13"))
+
+
+@pytest.mark.parametrize(
+    ("subject", "pattern"),
+    [
+        ("SERIALNUMBER=01,BUSINESSCATEGORY=Bank,CN=a,OU=y,OU=x", "CN=a,OU=y,OU=x"),
+        ("SERIALNUMBER=01,CN=*.acme,O=one,O=two", r"CN=\*.acme,O=one"),
+        ("SERIALNUMBER=01,ORGANIZATIONIDENTIFIER=7", "SERIALNUMBER=01"),
+    ],
+)
+def test_the_pattern_that_a_remedy_offers_admits_the_subject(subject, pattern):
+    assert pattern_for(subject) == pattern
+    assert NamePattern(pattern).matches(subject)
