@@ -25,6 +25,7 @@ class Services:
         self.clusters = Clusters(manager)
         self.command_server = CommandServer(self, network)
         self._automatic = True
+        manager.core.timetable.start(network.call_later)
 
     def start(self, *, networking: bool = True) -> None:
         """Without `networking`, no listener, channel, service or command server is started."""

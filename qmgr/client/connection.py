@@ -155,11 +155,14 @@ class Connection(Closing):
         context: OpenQueue | None = None,
         syncpoint: bool | None = None,
         options: int = PutOption.NONE,
+        delay: float = 0.0,
         **fields: Unpack[MessageFields],
     ) -> Receipt:
         """MQPUT1: open, put and close in one call."""
         target = ObjectDescriptor(ObjectKind.QUEUE, queue, manager, alternate_user=alternate_user)
-        return self._put1(target, compose(message, fields), syncpoint, options, context=context)
+        return self._put1(
+            target, compose(message, fields), syncpoint, options, delay, context=context
+        )
 
     def publish(
         self,
@@ -172,6 +175,7 @@ class Connection(Closing):
         level: int = DEFAULT_PUB_LEVEL,
         syncpoint: bool | None = None,
         options: int = PutOption.NONE,
+        delay: float = 0.0,
         **fields: Unpack[MessageFields],
     ) -> Receipt:
         """MQPUT1 to a topic."""
@@ -179,7 +183,7 @@ class Connection(Closing):
             ObjectKind.TOPIC, topic_object, topic=topic, alternate_user=alternate_user
         )
         options |= PutOption.RETAIN if retain else 0
-        return self._put1(target, compose(message, fields), syncpoint, options, level)
+        return self._put1(target, compose(message, fields), syncpoint, options, delay, level)
 
     def _put1(
         self,
@@ -187,6 +191,7 @@ class Connection(Closing):
         message: Message,
         syncpoint: bool | None,
         options: int,
+        delay: float,
         level: int = DEFAULT_PUB_LEVEL,
         context: OpenQueue | None = None,
     ) -> Receipt:
@@ -203,6 +208,7 @@ class Connection(Closing):
             level,
             message,
             source,
+            delay,
         )
         return self._link.call(checked(request, Reason.PMO_ERROR), frames.PutDone).receipt
 

@@ -67,11 +67,13 @@ class Destination(Closing):
         options: int = PutOption.NONE,
         level: int = DEFAULT_PUB_LEVEL,
         context: OpenQueue | None = None,
+        delay: float = 0.0,
         **fields: Unpack[MessageFields],
     ) -> Receipt:
         """MQPUT. Outside syncpoint, a persistent message is on the disk when this returns.
 
         The message takes the context of the last one that was got from the queue `context`.
+        Nobody can get it until `delay` seconds have passed.
         """
         handle, source = self._handle, 0
         if context is not None:
@@ -83,8 +85,9 @@ class Destination(Closing):
             level,
             compose(message, fields),
             source,
+            delay,
         )
-        if options or level is not DEFAULT_PUB_LEVEL:
+        if options or delay != 0 or level is not DEFAULT_PUB_LEVEL:
             checked(request, Reason.PMO_ERROR)
         return handle.link.call(request, frames.PutDone).receipt
 

@@ -16,6 +16,7 @@ from qmgr.engine.identity import Author
 from qmgr.engine.journal import Journal
 from qmgr.engine.parts import ALONE, Part
 from qmgr.engine.shelf import Shelf
+from qmgr.engine.timetable import Timetable
 from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.message import UNLIMITED, Message
 from qmgr.mqi.names import case_hint, quote
@@ -69,6 +70,7 @@ class Core:
         self.journal = Journal()
         self.bodies = Bodies(environment, self.journal)
         self.agenda = Agenda()
+        self.timetable = Timetable(self.agenda, self.now)
         # The STREAMQ copies of staged entries, which are committed or backed out with them.
         self.copies: dict[Entry, list[Entry]] = {}
         self.generation = 0

@@ -27,6 +27,7 @@ class State(Enum):
             GONE ◀─commit── TAKEN ◀─────────────┘
 
     Outside syncpoint, a get or an accept goes straight to GONE, as does an expired entry.
+    An entry with a `due_at` commits to DELAYED. When that time comes, a READY one replaces it.
     """
 
     STAGED = auto()
@@ -34,10 +35,11 @@ class State(Enum):
     LOCKED = auto()
     TAKEN = auto()
     GONE = auto()
+    DELAYED = auto()
 
 
 # The message path tests these for every entry, and a global is much cheaper than an enum lookup.
-STAGED, READY, LOCKED, TAKEN, GONE = State
+STAGED, READY, LOCKED, TAKEN, GONE, DELAYED = State
 
 
 class Content(Struct, eq=False, gc=False):
@@ -76,6 +78,7 @@ class Entry(Struct, eq=False, gc=False):
     stamp: bytes
     state: State = STAGED
     backouts: int = 0
+    due_at: float = 0.0
 
 
 class Stamp(Struct, array_like=True, frozen=True, omit_defaults=True):

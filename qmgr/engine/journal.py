@@ -37,6 +37,7 @@ class SavedEntry(NamedTuple):
     report: int
     author: Author
     part: Part | None = None
+    due_at: float | None = None
 
 
 class Saved(NamedTuple):

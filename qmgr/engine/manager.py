@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import chain
 from typing import Self
 
 from qmgr.engine.authority import Authority
@@ -11,7 +12,7 @@ from qmgr.engine.connection import Connection
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
 from qmgr.engine.distribution import Distributor
-from qmgr.engine.entries import NEVER, READY, Content, Entry
+from qmgr.engine.entries import DELAYED, NEVER, READY, Content, Entry
 from qmgr.engine.environment import Environment, local_moment
 from qmgr.engine.events import Events
 from qmgr.engine.identity import ITSELF, Identity
@@ -134,8 +135,12 @@ class QueueManager:
             correl_id, stamp = shared(saved.correl_id), shared(saved.stamp)
             entry = Entry(saved.id, queue, content, saved.rank, saved.msg_id, correl_id, stamp)
             entry.backouts = saved.backouts
-            queue.admit(entry)
-            queue.release(entry)
+            if saved.due_at:
+                entry.due_at = saved.due_at
+                queue.admit_delayed(entry)
+            else:
+                queue.admit(entry)
+                queue.release(entry)
         for queue in abandoned:
             queue.bury()
 
@@ -209,6 +214,8 @@ class QueueManager:
     def expire(self) -> None:
         """Start discarding what has expired. Call this every so often."""
         self.subscriptions.remove_expired()
+        # A timer does not notice when the clock is set, or the machine sleeps.
+        self.core.timetable.review()
         if self.core.agenda.expiring and not self._sweeping:
             self._sweeping = True
             self.core.agenda.chores.append(self._sweep())
@@ -233,8 +240,8 @@ class QueueManager:
             entry
             for queue in self.queues.local.values()
             if queue.definition.text("NPMCLASS") == "HIGH"
-            for entry in queue.lineup
-            if entry.state is READY and not entry.content.durable
+            for entry in chain(queue.lineup, queue.delayed)
+            if entry.state in (READY, DELAYED) and not entry.content.durable
         ]
         for entry in unsaved:
             self.core.bodies.make_durable(entry.content)

@@ -1,4 +1,4 @@
-"""Where a put has come from, when that is not simply a local program."""
+"""What is unusual about a put: where it has come from, or when it is to be delivered."""
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ class Provenance(Struct, frozen=True):
     A `replay` is a retained publication that a neighbour has sent for a new subscription.
     `unheard_by` is the identity of a queued publisher that does not want its own publications.
     `author` is the user for whom the broker puts it.
+    Nobody may see the message until `delay` seconds after the put.
     """
 
     hops: int = 0
@@ -18,6 +19,7 @@ class Provenance(Struct, frozen=True):
     replay: bool = False
     unheard_by: str = ""
     author: Author = None
+    delay: float = 0.0
 
 
 LOCAL = Provenance()

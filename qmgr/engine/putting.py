@@ -76,6 +76,8 @@ def put(
     core, mode = manager.core, put_mode(options)
     _check_call(core, handle, mode, level)
     _check_descriptor(message.descriptor, mode)
+    if provenance.delay:
+        _check_delay(provenance.delay, message.descriptor)
     length = _measure(core, handle, message)
     if message.descriptor.format.startswith(FORMAT_RFH2):
         _check_header(handle, message)
@@ -106,6 +108,8 @@ def put(
         staged = _stage_segments(manager, handle, message, mode, length, author, provenance.hops)
     else:
         staged = [_stage(manager, handle, message, length, now, author, provenance.hops)]
+    if provenance.delay:
+        staged = [entry.queue.postpone(entry, now + provenance.delay) for entry in staged]
     if md.report:
         staged += [report for entry in staged for report in core.reporter.on(entry, Feedback.COA)]
     unit = handle.caller.unit
@@ -223,6 +227,18 @@ def _check_descriptor(md: Descriptor, mode: PutMode) -> None:
         raise MQError(
             Reason.MISSING_REPLY_TO_Q,
             "a request, or a message that asks for reports, needs ReplyToQ",
+        )
+
+
+def _check_delay(delay: float, md: Descriptor) -> None:
+    if not 0 <= delay <= limits.DELAY_SECONDS:
+        cause = f"a delivery delay of {delay} seconds is not 0 to {limits.DELAY_SECONDS}"
+        raise MQError(Reason.PMO_ERROR, cause)
+    if md.expiry != UNLIMITED and delay >= md.expiry / 10:
+        raise MQError(
+            Reason.EXPIRY_ERROR,
+            f"the message would expire after {md.expiry / 10} seconds,"
+            f" before the end of its delivery delay of {delay}",
         )
 
 

@@ -1,13 +1,15 @@
 """A local queue: its entries, the moves between their states, and who waits for them."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
+
+from msgspec.structs import replace
 
 from qmgr.engine.agenda import Precedence, SliceSpent, Waiter
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
-from qmgr.engine.entries import GONE, LOCKED, NEVER, READY, TAKEN, Content, Entry
+from qmgr.engine.entries import DELAYED, GONE, LOCKED, NEVER, READY, STAGED, TAKEN, Content, Entry
 from qmgr.engine.lineup import Follower, Index, Key, Lineup
 from qmgr.engine.statistics import Statistics
 from qmgr.mqi import limits
@@ -46,6 +48,8 @@ class LocalQueue:
         self.recent_stay = self.long_run_stay = 0.0
         self.statistics = Statistics(core.now())
         self.lineup = Lineup()
+        # These count in the depth, but are not in the lineup, so no search has to pass them.
+        self.delayed: dict[Entry, None] = {}
         self.followers: dict[Follower, None] = {}
         self._core = core
         self._indexes: dict[Key, Index] = {}
@@ -165,9 +169,12 @@ class LocalQueue:
         self.last_put_at = entry.content.put_at
         if entry.content.durable:
             self._core.journal.add_entry(entry)
-        self.release(entry)
-        if self.triggered and not self.deleted:
-            self._core.triggers.arrived(entry)
+        if entry.due_at:
+            self._hold(entry)
+        else:
+            self.release(entry)
+            if self.triggered and not self.deleted:
+                self._core.triggers.arrived(entry)
         if self._core.copies:
             for copy in self._core.copies.pop(entry, ()):
                 copy.queue.commit_put(copy)
@@ -178,6 +185,53 @@ class LocalQueue:
         self._forget(entry)
         for copy in self._core.copies.pop(entry, ()):
             copy.queue.back_out_put(copy)
+
+    # Delivery delay
+
+    def postpone(self, staged: Entry, due_at: float) -> Entry:
+        """Exchange a staged entry, and its STREAMQ copies, for ones that wait until `due_at`."""
+        entry, copies = replace(staged, due_at=due_at), self._core.copies
+        self.delayed[entry] = None
+        entry.content.references += 1
+        self._forget(staged)
+        if staged in copies:
+            copies[entry] = [copy.queue.postpone(copy, due_at) for copy in copies.pop(staged)]
+        return entry
+
+    def admit_delayed(self, entry: Entry) -> None:
+        """Take back a delayed entry from the store."""
+        entry.content.references += 1
+        self.depth += 1
+        self.statistics.high_depth = max(self.statistics.high_depth, self.depth)
+        self.delayed[entry] = None
+        self._hold(entry)
+
+    def _hold(self, entry: Entry) -> None:
+        if self.deleted:
+            self.discard(entry)
+        else:
+            self._core.timetable.add(entry)
+
+    def fall_due(self, delayed: Entry) -> None:
+        """It joins the back of the queue under a new id, so a browse under way will meet it."""
+        core = self._core
+        entry = replace(delayed, id=core.next_id(), state=STAGED, due_at=0.0)
+        # It has left the timetable, which must not be told of it again.
+        delayed.state = STAGED
+        self.depth -= 1
+        self.admit(entry)
+        self._forget(delayed)
+        if entry.content.durable:
+            core.journal.remove_entry(delayed)
+            core.journal.add_entry(entry)
+        if self.deleted:
+            self.discard(entry)
+        elif self.has_expired(entry):
+            self.expire(entry)
+        else:
+            self.release(entry)
+            if self.triggered:
+                core.triggers.arrived(entry)
 
     # Getting
 
@@ -274,7 +328,7 @@ class LocalQueue:
         self.discard(entry)
         for report in reports:
             report.queue.commit_put(report)
-        if self.triggered and not self.depth:
+        if self.triggered and self.depth == len(self.delayed):
             self._core.triggers.review(self)
 
     def set_aside(self, entry: Entry) -> None:
@@ -284,11 +338,17 @@ class LocalQueue:
         self._forget(entry)
 
     def _forget(self, entry: Entry) -> None:
-        entry.state = GONE
-        self.lineup.note_gone(entry)
-        if self.followers:
-            for follower in self.followers:
-                follower.note_gone(entry)
+        if entry.due_at:
+            timetabled, entry.state = entry.state is DELAYED, GONE
+            del self.delayed[entry]
+            if timetabled:
+                self._core.timetable.note_discarded()
+        else:
+            entry.state = GONE
+            self.lineup.note_gone(entry)
+            if self.followers:
+                for follower in self.followers:
+                    follower.note_gone(entry)
         content = entry.content
         content.references -= 1
         if not content.references:
@@ -337,11 +397,12 @@ class LocalQueue:
     def sweep(self) -> Iterator[None]:
         """Discard, a slice at a time, what has expired; or everything, if the queue is deleted."""
         self.next_expiry = NEVER
-        entries = iter(self.lineup)
+        # A delay always ends before the expiry, so only a deletion concerns the delayed.
+        entries = chain(self.lineup, list(self.delayed) if self.deleted else ())
         while some := list(islice(entries, limits.SLICE)):
             now = self._core.now()
             for entry in some:
-                if entry.state is READY and self.deleted:
+                if self.deleted and entry.state in (READY, DELAYED):
                     self.discard(entry)
                 elif entry.state is READY and entry.content.expires_at <= now:
                     self.expire(entry)
@@ -353,5 +414,5 @@ class LocalQueue:
         """Discard everything. An entry that somebody holds goes when they let go of it."""
         self.deleted = True
         self.poke_waiters()
-        if self.lineup.size:
+        if self.lineup.size or self.delayed:
             self._core.agenda.chores.append(self.sweep())

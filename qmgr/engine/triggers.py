@@ -116,7 +116,8 @@ class Triggers:
 
 def _waiting(queue: LocalQueue) -> int:
     """The lineup still holds what has been got under syncpoint, and the depth does not."""
-    return min(queue.depth, queue.lineup.count_from(queue.definition.number("TRIGMPRI")))
+    present = queue.depth - len(queue.delayed)
+    return min(present, queue.lineup.count_from(queue.definition.number("TRIGMPRI")))
 
 
 def _has_reader(queue: LocalQueue) -> bool:

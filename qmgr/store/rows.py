@@ -66,6 +66,7 @@ def entry_rows(entries: Iterable[Entry]) -> list[tuple[int, int, bytearray]]:
                     content.report,
                     content.author,
                     None if content.part is ALONE else content.part,
+                    entry.due_at or None,
                 )
             )
         )

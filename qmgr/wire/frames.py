@@ -121,13 +121,17 @@ class Close(Call, tag=5):
 
 
 class Put(Call, tag=6):
-    """`context` is the handle whose last message's context is to be passed on."""
+    """`context` is the handle whose last message's context is to be passed on.
+
+    `delay` is the delivery delay, in seconds.
+    """
 
     handle: int
     options: Long
     level: Long
     message: Message
     context: int = 0
+    delay: float = 0.0
 
 
 class Put1(Call, tag=7):
@@ -136,6 +140,7 @@ class Put1(Call, tag=7):
     level: Long
     message: Message
     context: int = 0
+    delay: float = 0.0
 
 
 class Flush(Call, tag=8):

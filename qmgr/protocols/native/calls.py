@@ -9,7 +9,7 @@ from qmgr.engine.agenda import SliceSpent
 from qmgr.engine.connection import Connection
 from qmgr.engine.getting import nothing_found
 from qmgr.engine.modes import get_mode
-from qmgr.engine.provenance import LOCAL
+from qmgr.engine.provenance import LOCAL, Provenance
 from qmgr.engine.receptions import WaitingGet
 from qmgr.engine.rendering import time_left
 from qmgr.mqi import limits
@@ -122,15 +122,16 @@ class Calls:
 
     def _put(self, frame: frames.Put) -> Reply | None:
         put = self._connection.put
+        how = Provenance(delay=frame.delay) if frame.delay else LOCAL
         if frame.call != NO_REPLY:
             return frames.PutDone(
                 frame.call,
-                put(frame.handle, frame.message, frame.options, frame.level, LOCAL, frame.context),
+                put(frame.handle, frame.message, frame.options, frame.level, how, frame.context),
             )
         pipeline = self._pipelines.get(frame.handle) or self._start_pipeline(frame.handle)
         if pipeline.error is None:
             try:
-                put(frame.handle, frame.message, frame.options, frame.level, LOCAL, frame.context)
+                put(frame.handle, frame.message, frame.options, frame.level, how, frame.context)
                 pipeline.accepted += 1
             except MQError as error:
                 pipeline.error = error.with_traceback(None)
@@ -151,8 +152,9 @@ class Calls:
         return frames.Flushed(frame.call, pipeline.accepted, refusal)
 
     def _put1(self, frame: frames.Put1) -> Reply:
+        how = Provenance(delay=frame.delay) if frame.delay else LOCAL
         receipt = self._connection.put1(
-            frame.target, frame.message, frame.options, frame.level, LOCAL, frame.context
+            frame.target, frame.message, frame.options, frame.level, how, frame.context
         )
         return frames.PutDone(frame.call, receipt)
 
