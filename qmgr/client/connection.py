@@ -90,6 +90,7 @@ class Connection(Closing):
         topic_object: str = "",
         name: str = "",
         durable: bool = False,
+        shared: bool = False,
         destination: str = "",
         selector: str = "",
         options: int = 0,
@@ -106,6 +107,7 @@ class Connection(Closing):
 
         Unless `options` has CREATE, RESUME or ALTER, it resumes `name` or else creates it.
         A `selector`, such as "colour = 'red'", is fixed when the subscription is created.
+        Many programs may hold a `shared` one, and each publication goes to one of them.
         """
         by_default = not options & (SubOption.CREATE | SubOption.RESUME | SubOption.ALTER)
         for option, wanted in (
@@ -137,6 +139,7 @@ class Connection(Closing):
             must_match=by_default,
             selector=selector,
             alternate_user=alternate_user,
+            shared=shared,
         )
         request = frames.Subscribe(self._link.next_call(), checked(descriptor, Reason.SD_ERROR))
         return Subscription(

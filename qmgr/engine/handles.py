@@ -288,11 +288,14 @@ def _claim_input(base: Definition, options: OpenOption) -> bool:
 
 
 class SubscriptionHandle:
-    def __init__(self, manager: QueueManager, caller: Caller, subscription: Subscription) -> None:
+    def __init__(
+        self, manager: QueueManager, caller: Caller, subscription: Subscription, shared: bool
+    ) -> None:
         self.subscription = subscription
         self._subscriptions = manager.subscriptions
         self._replay = manager.replay
-        subscription.holder = caller
+        subscription.holders[self] = caller
+        subscription.exclusive = not shared
         subscription.resumed_at = manager.core.now()
 
     def request_publications(self) -> int:
@@ -315,7 +318,11 @@ class SubscriptionHandle:
             raise MQError(
                 Reason.OPTIONS_ERROR, f"{options.name} cannot close a {kind} subscription"
             )
-        subscription.holder = None
+        others = len(subscription.holders) - 1
+        if options is CloseOption.REMOVE_SUB and others and not subscription.removed:
+            cause = f"{subscription} is shared, and open through {others} more handle"
+            raise MQError(Reason.SUBSCRIPTION_IN_USE, cause + "s" * (others > 1))
+        del subscription.holders[self]
         ends = options is CloseOption.REMOVE_SUB or not subscription.durable
-        if ends and not subscription.removed:
+        if ends and not others and not subscription.removed:
             self._subscriptions.remove(subscription)

@@ -144,7 +144,7 @@ class Publisher:
             return False
         registration = subscription.registration
         return not (
-            (mode.not_own_subscriptions and subscription.holder is self.caller)
+            (mode.not_own_subscriptions and self.caller in subscription.holders.values())
             or (provenance.replay and subscription.fresh_only)
             or (registration and registration.identity == provenance.unheard_by)
         )

@@ -173,7 +173,7 @@ class Queues:
             model, name, model.text("DEFTYPE"), {"creator": creator} if creator else {}
         )
 
-    def create_managed(self, model_name: str, durable: bool) -> LocalQueue:
+    def create_managed(self, model_name: str, durable: bool, shared: bool) -> LocalQueue:
         model = self.definitions.get(model_name)
         if model is None or model.type is not QMODEL:
             raise NotFound(
@@ -183,7 +183,9 @@ class Queues:
                 " and there is no such model queue",
             )
         name = f"SYSTEM.MANAGED.{'DURABLE' if durable else 'NDURABLE'}.{self._core.ids.suffix()}"
-        return self._from_model(model, name, "PERMDYN" if durable else "TEMPDYN", {"managed": True})
+        origin = "PERMDYN" if durable else "TEMPDYN"
+        sharing: dict[str, Value] = {"SHARE": True, "DEFSOPT": "SHARED"} if shared else {}
+        return self._from_model(model, name, origin, {"managed": True}, sharing)
 
     def automatic_model(self, name: str) -> Definition | None:
         """The AUTOQ, if a queue of this name should be made from it."""
@@ -212,9 +214,15 @@ class Queues:
         self._from_model(model, name, "PREDEFINED", {"automatic": True})
 
     def _from_model(
-        self, model: Definition, name: str, origin: str, notes: Mapping[str, Value]
+        self,
+        model: Definition,
+        name: str,
+        origin: str,
+        notes: Mapping[str, Value],
+        overrides: Mapping[str, Value] | None = None,
     ) -> LocalQueue:
         values = {keyword: model.values[keyword] for keyword in QMODEL.settable}
+        values.update(overrides or {})
         self._add(Definition(QLOCAL, name, {**values, "QUEUE": name, "DEFTYPE": origin}, notes))
         return self.local[name]
 

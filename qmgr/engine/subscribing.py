@@ -10,7 +10,7 @@ from qmgr.engine.modes import sub_options
 from qmgr.engine.subscription import Subscription
 from qmgr.engine.subscriptions import check_free, check_unchanged
 from qmgr.engine.unit import Caller
-from qmgr.mqi.errors import MQError
+from qmgr.mqi.errors import BadParameter, MQError
 from qmgr.mqi.names import fit, quote, trim
 from qmgr.mqi.options import SubOption
 from qmgr.mqi.reasons import Reason
@@ -43,10 +43,11 @@ def subscribe(
     if SubOption.ALTERNATE_USER_AUTHORITY in options:
         user = access.alternate(authority, user, request.alternate_user)
     values = _values(request, options, user)
-    needs_name = SubOption.DURABLE in options or SubOption.CREATE not in options
+    needs_name = request.shared or SubOption.DURABLE in options or SubOption.CREATE not in options
     if request.name == SUB.template or (needs_name and not request.name):
         raise MQError(
-            Reason.SUB_NAME_ERROR, "a subscription needs a name of its own to be durable or resumed"
+            Reason.SUB_NAME_ERROR,
+            "a subscription needs a name of its own to be durable, shared or resumed",
         )
     subscriptions.remove_expired()
     grouped = SubOption.GROUP_SUB in options
@@ -77,12 +78,17 @@ def subscribe(
     )
     with authority.discreetly(user, str(subscription)):
         authority.require_on_topic(user, [] if resuming else ["SUB"], subscription.topic, prefix)
-    check_free(subscription)
+    _check_sharing(subscription, request, options)
+    joining = request.shared and bool(subscription.holders) and not subscription.exclusive
+    if not joining:
+        check_free(subscription)
     if not subscription.admits(user.author, fit(user.name, 12)):
         raise MQError(
             Reason.IDENTITY_MISMATCH,
             f"{subscription} has VARUSER(FIXED) and SUBUSER({definition.text('SUBUSER')})",
         )
+    if request.shared:
+        _check_terms(manager, subscription, values, options)
     if request.must_match:
         if request.topic or request.topic_object:
             subscriptions.check_topic(subscription, values)
@@ -93,7 +99,8 @@ def subscribe(
                 f"{subscription} delivers to {definition.values['DEST']}; to change that, use ALTER"
             )
             raise MQError(Reason.ALTER_SUB_ERROR, cause)
-    if SubOption.ALTER in options:
+    # One that joins takes it as it is, since the others rely on that.
+    if SubOption.ALTER in options and not joining:
         group = _group(request)
         if grouped != subscription.grouped or (grouped and group != subscription.group):
             cause = f"{subscription} cannot join, leave or change its group; create it anew"
@@ -121,6 +128,40 @@ def describe(subscription: Subscription, resumed: bool) -> SubscriptionInfo:
         level=subscription.level,
         selector=definition.text("SELECTOR"),
     )
+
+
+def _check_sharing(
+    subscription: Subscription, request: SubscriptionDescriptor, options: SubOption
+) -> None:
+    """A mere RESUME may have a shared one to itself, which is how JMS unsubscribes."""
+    if request.shared != subscription.shared and (
+        request.shared or options & (SubOption.CREATE | SubOption.ALTER)
+    ):
+        kind = "shared" if subscription.shared else "not shared"
+        cause = f"{subscription} is {kind}, which cannot change; use another name, or delete it"
+        raise MQError(Reason.SUB_JOIN_NOT_ALTERABLE, cause)
+
+
+def _check_terms(
+    manager: QueueManager, subscription: Subscription, values: dict[str, Value], options: SubOption
+) -> None:
+    """All who share a subscription must ask for the same one. Here, no selector is a selector."""
+    try:
+        if values["TOPICSTR"] or values["TOPICOBJ"]:
+            manager.subscriptions.check_topic(subscription, values)
+            check_unchanged(subscription, {"SELECTOR": values.get("SELECTOR", "")})
+        if SubOption.ALTER in options:
+            check_unchanged(subscription, values)
+        elif "SELECTOR" in values:
+            check_unchanged(subscription, {"SELECTOR": values["SELECTOR"]})
+    except BadParameter as error:
+        if not subscription.holders:
+            raise
+        cause = f"it is open in {subscription.holder}, and {error.explanation}"
+        raise MQError(Reason.SUBSCRIPTION_IN_USE, cause) from None
+    if subscription.holders and values["DEST"] not in ("", subscription.address.queue):
+        cause = f"{subscription} is open, and delivers to {subscription.address.queue}"
+        raise MQError(Reason.SUBSCRIPTION_IN_USE, cause)
 
 
 def _group(request: SubscriptionDescriptor) -> tuple[int, Address, bytes]:
@@ -164,6 +205,7 @@ def _values(
         "SUBLEVEL": request.level,
         "EXPIRY": SUB.attributes["EXPIRY"].kind.from_mqi(request.expiry),
         "PUBPRTY": SUB.attributes["PUBPRTY"].kind.from_mqi(request.priority),
+        "SHARED": "YES" if request.shared else "NO",
         "DURABLE": either(SubOption.DURABLE, "YES", "NO"),
         "DESTCLAS": either(SubOption.MANAGED, "MANAGED", "PROVIDED"),
         "REQONLY": either(SubOption.PUBLICATIONS_ON_REQUEST, "YES", "NO"),

@@ -16,8 +16,9 @@ _HEADERS = {"COMPAT": 1, "RFH2": 2}
 
 
 class Subscription:
-    """`holder` has it open. `blocked` lists the topics that WILDCARD(BLOCK) keeps from it.
+    """`blocked` lists the topics that WILDCARD(BLOCK) keeps from it.
 
+    `holders` has the caller behind each open handle. While it is `exclusive`, no other may join.
     Its copies are put with the authority of its `owner`.
     A proxy stands for a `neighbour`'s subscribers. `header` is its copies' version of MQRFH.
     """
@@ -33,13 +34,15 @@ class Subscription:
         )
         self.durable = definition.text("DURABLE") == "YES"
         self.managed = definition.text("DESTCLAS") == "MANAGED"
+        self.shared = definition.text("SHARED") == "YES"
         self.level = definition.number("SUBLEVEL")
         self.neighbour = str(definition.notes.get("neighbour", ""))
         self.fresh_only = bool(definition.notes.get("fresh_only"))
         self.grouped = bool(definition.notes.get("grouped"))
         self._selector: Selector | None = None
         self.blocked: tuple[str, ...] = ()
-        self.holder: Caller | None = None
+        self.holders: dict[object, Caller] = {}
+        self.exclusive = False
         self.removed = False
         self.resumed_at = self.last_message_at = self.complained_at = 0.0
         self.messages = 0
@@ -60,6 +63,11 @@ class Subscription:
         # Zeros stand for the publisher's.
         self.correl_id = NO_ID if self.keeps_ids else bytes.fromhex(definition.text("DESTCORL"))
         self.expires_at = integer(definition.notes.get("expires_ms", 0)) / 1000 or NEVER
+
+    @property
+    def holder(self) -> Caller | None:
+        """Whoever has had it open the longest."""
+        return next(iter(self.holders.values()), None)
 
     @property
     def group(self) -> tuple[int, Address, bytes]:

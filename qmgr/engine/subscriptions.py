@@ -109,7 +109,7 @@ class Subscriptions:
             )
         if subscription.managed:
             model = str(rules.values["MDURMDL" if subscription.durable else "MNDURMDL"])
-            queue = self._queues.create_managed(model, subscription.durable)
+            queue = self._queues.create_managed(model, subscription.durable, subscription.shared)
             definition.values.update(DEST=queue.name, DESTQMGR=self._core.name)
             subscription.configure()
         else:

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-_FIRST_ADMIN_REASON = 3000
+_ADMIN_REASONS = range(3000, 5000)
 
 
 class Completion(IntEnum):
@@ -351,11 +351,12 @@ class Reason(IntEnum):
     CONN_NAME_ERROR = 4062
     CHANNEL_NOT_ACTIVE = 4064
     SSL_CIPHER_SPEC_ERROR = 4092
+    SUB_JOIN_NOT_ALTERABLE = 29440
 
     @property
     def symbol(self) -> str:
         """The name in IBM's manuals, such as `MQRC_Q_FULL`."""
         plain = self.name.removeprefix("BROKER_")
-        shared = Reason.__members__.get(plain, self) < _FIRST_ADMIN_REASON
+        shared = Reason.__members__.get(plain, self).value not in _ADMIN_REASONS
         name = plain if shared else self.name
-        return ("MQRCCF_" if self >= _FIRST_ADMIN_REASON else "MQRC_") + name
+        return ("MQRCCF_" if self.value in _ADMIN_REASONS else "MQRC_") + name

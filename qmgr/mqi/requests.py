@@ -65,6 +65,7 @@ class SubscriptionDescriptor(Struct, array_like=True, frozen=True, kw_only=True)
     """The MQSD, with a provided destination given by name.
 
     With `must_match`, a resume is refused if it gives another topic, destination or selector.
+    Many handles may hold a `shared` subscription at once, as in JMS 2.0.
     """
 
     options: Long
@@ -82,6 +83,7 @@ class SubscriptionDescriptor(Struct, array_like=True, frozen=True, kw_only=True)
     must_match: bool = False
     selector: str = ""
     alternate_user: str = ""
+    shared: bool = False
 
 
 class SubscriptionInfo(Struct, array_like=True, frozen=True, kw_only=True):

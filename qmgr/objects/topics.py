@@ -8,6 +8,7 @@ from qmgr.objects.attributes import (
     CUSTOM,
     Attribute,
     ObjectType,
+    Role,
     read_only,
     stored,
 )
@@ -165,6 +166,15 @@ SUB = ObjectType(
             YES_NO,
             "NO",
             "Whether copies keep the publisher's MsgId and CorrelId.",
+            extension=True,
+        ),
+        Attribute(
+            "SHARED",
+            0,
+            YES_NO,
+            "NO",
+            "Whether many programs may hold it at once.",
+            Role.READ_ONLY,
             extension=True,
         ),
     ),
