@@ -271,7 +271,9 @@ def test_random_commands_survive_a_dump_and_a_replay(
     fleet[source].connect().mqsc(ENTANGLED)
     results = [fleet[source].connect().command(each) for each in script]
     clashes = ("AMQ8150E", "AMQ8151E", "AMQ8101E")
-    assert [str(x) for x in results if x.failures and x.failures[0].id not in clashes] == []
+    refusals = [str(x) for x in results if x.failures and x.failures[0].id not in clashes]
+    # Attributes are drawn one by one, so these two can meet.
+    assert [x for x in refusals if "USAGE(XMITQ) cannot have a STREAMQ" not in x] == []
     fleet[source].connect().mqsc("\n".join(upheavals), check=False)
     fleet[copy].connect()
 
