@@ -9,6 +9,7 @@ from typing import Annotated, Final, TypeAlias
 from msgspec import Meta, Struct
 
 from mqsc.layout import Value
+from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError, NoMessage
 from qmgr.mqi.message import Long, Message, Receipt, ReceivedMessage
 from qmgr.mqi.names import NAME_PATTERN
@@ -19,6 +20,8 @@ from qmgr.mqi.transmission import Address
 from qmgr.wire.migration import Parcel
 
 NO_REPLY: Final = 0
+
+_Delay: TypeAlias = Annotated[float, Meta(ge=0, le=limits.DELAY_SECONDS)]
 
 
 class Frame(Struct, array_like=True, gc=False):
@@ -131,7 +134,7 @@ class Put(Call, tag=6):
     level: Long
     message: Message
     context: int = 0
-    delay: float = 0.0
+    delay: _Delay = 0.0
 
 
 class Put1(Call, tag=7):
@@ -140,7 +143,7 @@ class Put1(Call, tag=7):
     level: Long
     message: Message
     context: int = 0
-    delay: float = 0.0
+    delay: _Delay = 0.0
 
 
 class Flush(Call, tag=8):
