@@ -128,7 +128,7 @@ class Connection:
         inquiry.set_attributes(self._manager.queues, self.object(number), settings)
 
     def subscribe(
-        self, request: SubscriptionDescriptor
+        self, request: SubscriptionDescriptor, *, shared: bool = False
     ) -> tuple[int, int | None, SubscriptionInfo]:
         """Return its handle, one on its queue if that is managed, and its settings."""
         options = sub_options(request.options)
@@ -148,6 +148,16 @@ class Connection:
             queue_number = self._keep(ObjectHandle(manager, self.caller, target, access, ITSELF))
         number = self._keep(SubscriptionHandle(manager, self.caller, subscription, request.shared))
         return number, queue_number, subscribing.describe(subscription, resumed)
+
+    def destination(self, number: int) -> str:
+        """The name by which a subscription can deliver to the queue that a handle is on."""
+        handle = self.object(number)
+        if handle.kind is not ObjectKind.QUEUE:
+            raise MQError(Reason.HOBJ_ERROR, f"handle {number} is not on a queue")
+        if handle.definition is None:
+            cause = "to deliver to another queue manager, open a QREMOTE that names its queue"
+            raise MQError(Reason.INVALID_DESTINATION, cause)
+        return handle.name
 
     def request_publications(self, number: int) -> int:
         handle = self._handle(number)

@@ -74,7 +74,7 @@ class ObjectHandle:
         self.browses_logically: bool | None = None
         self.receptions: dict[Reception, None] = {}
         self._manager = manager
-        self._created_queue = False
+        self.created_queue = False
 
         self._target = target
         self.selector = compile_selector(target.selector)
@@ -105,6 +105,13 @@ class ObjectHandle:
             return self.definition.name
         return self.path.remote.queue if self.path and self.path.remote else ""
 
+    @property
+    def resolved(self) -> tuple[str, str]:
+        """The queue that it leads to, and that queue's manager."""
+        if self.path is None:
+            return "", ""
+        return self.path.remote or (self.path.queue.name, self._manager.name)
+
     def extend(self, options: OpenOption) -> None:
         """Add access, as an open with these options too would have had."""
         if self.fault:
@@ -133,7 +140,7 @@ class ObjectHandle:
                 options, _READING, f"{self}, whose target is a topic; get from a subscriber's queue"
             )
         combined = open_options(self.options | options, deferred=True)
-        if self.author and not self._created_queue:
+        if self.author and not self.created_queue:
             access.check_open(self._manager, self.user, self._target, options)
         elif self.author:
             access.check_context(self._manager.authority, self.user, options)
@@ -194,7 +201,7 @@ class ObjectHandle:
             pattern = trim(self._target.dynamic_name)
             self.queue = manager.queues.create_dynamic(found, pattern, self.user.name)
             self.path = Path((), self.queue)
-            self.definition, self._created_queue = self.queue.definition, True
+            self.definition, self.created_queue = self.queue.definition, True
         else:
             self.definition, self.steps, self.topic = found, (found,), self._alias_topic(found)
 
@@ -235,7 +242,7 @@ class ObjectHandle:
         if self.publisher:
             self.publisher.close()
         if queue and not queue.deleted:
-            if doomed or (self._created_queue and queue.temporary):
+            if doomed or (self.created_queue and queue.temporary):
                 queues.remove(queue.definition)
             else:
                 queues.collect(queue)
@@ -246,7 +253,7 @@ class ObjectHandle:
         """Check the options of a close, and say whether they delete a permanent dynamic queue."""
         queue = self.queue
         if not options or (
-            options & _DELETING and queue and self._created_queue and queue.temporary
+            options & _DELETING and queue and self.created_queue and queue.temporary
         ):
             return False
         if (

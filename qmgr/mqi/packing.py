@@ -51,7 +51,7 @@ class Structure:
 
     The codes are `i` and `q` for integers of 32 and 64 bits, `p` for a pointer, `48t` for text and
     `24s` for bytes. A `v` is an MQCHARV: `name_ptr`, `_offset`, `_size`, `_length` and `_ccsid`.
-    `reason` is what a malformed one is refused with.
+    `reason` is what a malformed one is refused with. One with no `version` field has only one.
     """
 
     def __init__(self, name: str, eyecatcher: str, reason: Reason, *versions: str) -> None:
@@ -65,6 +65,12 @@ class Structure:
             for word in words.split()
             for field in _parse(word, version)
         )
+        names = {each.name for each in self._fields}
+        self._sizes = [
+            each
+            for each in self._fields
+            if each.name.replace("_size", "_ptr") in names - {each.name}
+        ]
         self._defaults = {each.name: each.default for each in self._fields} | {"version": 1}
         if eyecatcher:
             self._defaults["struc_id"] = eyecatcher
@@ -72,6 +78,10 @@ class Structure:
 
     def length(self, version: int, form: Form) -> int:
         return self._arranged(version, form).length
+
+    def strings(self, version: int) -> list[str]:
+        """The names of its MQCHARVs."""
+        return [each.name.removesuffix("_size") for each in self._sizes if each.version <= version]
 
     def version(self, data: bytes, form: Form) -> int:
         """The version of a structure that is whole, and of this kind."""
@@ -82,7 +92,7 @@ class Structure:
             found = _read(data, slots["struc_id"], form)
             if found != self._eyecatcher:
                 raise self._error(f"starts with {found!r}, and not {self._eyecatcher!r}")
-        version: int = _read(data, slots["version"], form)
+        version: int = _read(data, slots["version"], form) if "version" in slots else 1
         if not 1 <= version <= self.latest:
             raise self._error(f"has version {version}, and the latest is {self.latest}")
         if len(data) < self.length(version, form):

@@ -3,10 +3,13 @@
 from qmgr.admin.services import Services
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
+from qmgr.protocols.fap import segments
 from qmgr.protocols.host import Host
 from qmgr.protocols.native.session import Session
 from qmgr.wire import codec
 from qmgr.wire.transport import Speaker
+
+_MAGICS = codec.MAGIC, segments.MAGIC
 
 
 class Switch:
@@ -22,16 +25,22 @@ class Switch:
     def receive(self, data: bytes) -> None:
         if self._speaker is None:
             data = self._start = self._start + data
-            if codec.MAGIC.startswith(data) and len(data) < len(codec.MAGIC):
+            if any(len(data) < len(each) and each.startswith(data) for each in _MAGICS):
                 return
             self._deadline.cancel()
             self._start = b""
-            self._speaker = (
-                Session(self._services, self._host)
-                if data.startswith(codec.MAGIC)
-                else self._services.channels.answer(self._host)
-            )
+            self._speaker = self._choose(data)
         self._speaker.receive(data)
+
+    def _choose(self, start: bytes) -> Speaker:
+        if start.startswith(codec.MAGIC):
+            return Session(self._services, self._host)
+        if start.startswith(segments.MAGIC):
+            # Most queue managers never meet IBM's client, and start sooner without its protocol.
+            from qmgr.protocols.fap import session
+
+            return session.Session(self._services, self._host)
+        return self._services.channels.answer(self._host)
 
     def resume(self) -> None:
         if self._speaker:

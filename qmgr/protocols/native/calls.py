@@ -89,9 +89,7 @@ class Calls:
     def _open(self, frame: frames.Open) -> Reply:
         number = self._connection.open(frame.target, frame.options, deferred=frame.deferred)
         handle = self._connection.object(number)
-        path = handle.path
-        resolved = (path.remote or (path.queue.name, self._manager.name)) if path else ("", "")
-        return frames.Opened(frame.call, number, handle.name, handle.topic, *resolved)
+        return frames.Opened(frame.call, number, handle.name, handle.topic, *handle.resolved)
 
     def _extend(self, frame: frames.Extend) -> Reply:
         self._connection.extend(frame.handle, frame.options)

@@ -1,0 +1,84 @@
+"""From the MQOD, the MQSD and the arrays of MQINQ and MQSET to our requests, and back."""
+
+from collections.abc import Callable, Sequence
+
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.names import trim
+from qmgr.mqi.packing import Fields
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.requests import ObjectDescriptor, SubscriptionDescriptor
+
+_NOT_APPLICABLE = -1
+_LAST_INTEGER_SELECTOR = 2000
+_TRIGGER_DATA, _TRIGGER_DATA_LENGTH = 2023, 64
+
+
+def target_of(od: Fields, string: Callable[[str], str]) -> ObjectDescriptor:
+    """`string` reads the MQCHARV of that name, wherever it lies."""
+    if od["recs_present"]:
+        raise MQError(Reason.RECS_PRESENT_ERROR, "distribution lists are not supported")
+    return ObjectDescriptor(
+        kind=od["object_type"],
+        name=od["object_name"],
+        manager=od["object_qmgr_name"],
+        dynamic_name=od["dynamic_q_name"],
+        topic=string("object_string"),
+        alternate_user=od["alternate_user_id"],
+        selector=string("selection_string"),
+    )
+
+
+def subscription_of(
+    sd: Fields, string: Callable[[str], str], destination: str
+) -> SubscriptionDescriptor:
+    return SubscriptionDescriptor(
+        options=sd["options"],
+        topic=string("object_string"),
+        topic_object=sd["object_name"],
+        name=string("sub_name"),
+        destination=destination,
+        user_data=string("sub_user_data"),
+        correl_id=sd["sub_correl_id"],
+        expiry=sd["sub_expiry"],
+        priority=sd["pub_priority"],
+        level=sd["sub_level"],
+        accounting_token=sd["pub_accounting_token"],
+        appl_identity_data=sd["pub_appl_identity_data"],
+        selector=string("selection_string"),
+        alternate_user=sd["alternate_user_id"],
+    )
+
+
+def attributes_inquired(
+    selectors: Sequence[int], values: Sequence[object], codec: str
+) -> tuple[list[int], bytes, Reason | None]:
+    """The integers, the joined texts, and any warning. Each text comes padded to its width."""
+    numbers, texts = [], b""
+    for selector, value in zip(selectors, values, strict=True):
+        if selector > _LAST_INTEGER_SELECTOR:
+            text = str(value or "")
+            texts += text.encode(codec, "replace").ljust(len(text.encode()))
+        else:
+            numbers.append(value if isinstance(value, int) else _NOT_APPLICABLE)
+    return numbers, texts, Reason.SELECTOR_NOT_FOR_TYPE if None in values else None
+
+
+def attributes_to_set(
+    selectors: Sequence[int], integers: Sequence[int], texts: bytes, codec: str
+) -> list[tuple[int, str | int]]:
+    numbers = iter(integers)
+    settings: list[tuple[int, str | int]] = []
+    for selector in selectors:
+        if selector <= _LAST_INTEGER_SELECTOR:
+            if (number := next(numbers, None)) is None:
+                raise MQError(Reason.INT_ATTRS_ARRAY_ERROR, "there are more selectors than values")
+            settings.append((selector, number))
+        elif selector == _TRIGGER_DATA:
+            data, texts = texts[:_TRIGGER_DATA_LENGTH], texts[_TRIGGER_DATA_LENGTH:]
+            try:
+                settings.append((selector, trim(data.decode(codec))))
+            except UnicodeDecodeError:
+                raise MQError(Reason.CHAR_ATTRS_ERROR, f"TRIGDATA is not {codec}") from None
+        else:
+            raise MQError(Reason.SELECTOR_ERROR, "the only text that MQSET changes is TRIGDATA")
+    return settings

@@ -1,0 +1,154 @@
+"""Turns a connected client's MQI calls into engine calls, and their results into replies."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from qmgr.engine.connection import Connection
+from qmgr.engine.manager import QueueManager
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.packed_objects import attributes_inquired, attributes_to_set, target_of
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD, MQSTS
+from qmgr.protocols.fap import layouts, objects, spi
+from qmgr.protocols.fap.body import Body, integers
+from qmgr.protocols.fap.call import Call
+from qmgr.protocols.fap.deliveries import Deliveries
+from qmgr.protocols.fap.line import FAILED, OK, WARNING, Line
+from qmgr.protocols.fap.puts import Puts
+from qmgr.protocols.fap.segments import Kind, Segment
+from qmgr.wire.codec import PeerError
+
+_QUIESCE = 0x20
+_UNUSABLE = -1
+
+
+class Calls:
+    """A handler leaves its outputs in the call, or raises its refusal."""
+
+    def __init__(self, manager: QueueManager, connection: Connection, line: Line) -> None:
+        self._connection = connection
+        self._line = line
+        self._puts = Puts(connection)
+        self._deliveries = Deliveries(connection, line)
+
+    def handle(self, segment: Segment, body: Body) -> None:
+        if segment.kind == Kind.REQUEST:
+            self._deliveries.request(segment, body)
+        elif segment.kind == Kind.NOTIFICATION:
+            self._deliveries.notice(segment, body)
+        elif handler := self._HANDLERS.get(segment.kind):
+            call = Call(body.fields(layouts.API_HEADER)["handle"], body)
+            try:
+                handler(self, call)
+                completion = WARNING if call.reason else OK
+            except MQError as error:
+                completion, call.reason = FAILED, error.reason
+            if call.awaited:
+                self._line.reply(segment, call.handle, call.reply, completion, call.reason)
+        else:
+            raise PeerError("this queue manager does not know that type")
+
+    def end(self) -> None:
+        self._deliveries.end()
+        self._connection.end()
+
+    # Handles
+
+    def _open(self, call: Call) -> None:
+        body = call.body
+        od, options, fopa = body.part(MQOD), body.integer(), body.part(layouts.OPEN_DEFAULTS)
+        call.handle = _UNUSABLE
+        call.handle, answered = objects.open_object(self._connection, od, options)
+        handle = self._connection.object(call.handle)
+        told = objects.defaults(handle)
+        policy = objects.empty_policy(handle.name) if told else b""
+        told |= {"policy_offset": len(fopa.data), "policy_length": len(policy)}
+        call.reply = answered + integers(body.form, options) + fopa.answer(told) + policy
+
+    def _close(self, call: Call) -> None:
+        options, call.reply = call.body.integer(), b""
+        self._deliveries.withdraw(call.handle)
+        if options == _QUIESCE:
+            # The client deals with any message that is on its way, and closes again.
+            return
+        self._connection.close(call.handle, options & ~_QUIESCE)
+        self._deliveries.forget(call.handle)
+        call.handle = _UNUSABLE
+
+    def _inquire(self, call: Call) -> None:
+        body = call.body
+        count, integer_room, text_room = body.integers(3)
+        selectors = body.integers(count)
+        call.reply = integers(body.form, count, 0, 0, *selectors)
+        values = self._connection.inquire(call.handle, selectors)
+        numbers, text, call.reason = attributes_inquired(selectors, values, body.form.codec)
+        if len(numbers) > integer_room:
+            call.reason = Reason.INT_ATTR_COUNT_TOO_SMALL
+        elif len(text) > text_room:
+            call.reason = Reason.CHAR_ATTRS_TOO_SHORT
+        numbers, text = numbers[: max(integer_room, 0)], text[: max(text_room, 0)]
+        call.reply = (
+            integers(body.form, count, len(numbers), len(text), *selectors, *numbers) + text
+        )
+
+    def _set(self, call: Call) -> None:
+        body, call.reply = call.body, b""
+        count, integer_count, text_length = body.integers(3)
+        given = body.integers(count), body.integers(integer_count), body.take(text_length)
+        self._connection.set(call.handle, attributes_to_set(*given, body.form.codec))
+
+    def _subscribe(self, call: Call) -> None:
+        (destination, _), sd = call.body.integers(2), call.body.part(MQSD)
+        number, queue, _, answered = objects.subscribe(self._connection, sd, destination)
+        call.reply = integers(call.body.form, queue, number) + answered
+
+    def _request_publications(self, call: Call) -> None:
+        action, sro = call.body.integer(), call.body.part(MQSRO)
+        count = self._connection.request_publications(call.handle)
+        call.reply = integers(call.body.form, action) + sro.answer({"num_pubs": count})
+
+    # Messages
+
+    def _put(self, call: Call) -> None:
+        md, pmo, length = call.body.part(MQMD), call.body.part(MQPMO), call.body.integer()
+        call.keep_only_what_was_read()
+        outputs = self._puts.put(call, call.handle, md, pmo, call.body.take(length))
+        call.reply = outputs + integers(call.body.form, length)
+
+    def _put1(self, call: Call) -> None:
+        body = call.body
+        od, md, pmo, length = body.part(MQOD), body.part(MQMD), body.part(MQPMO), body.integer()
+        call.keep_only_what_was_read()
+        outputs = self._puts.put(call, target_of(od.fields, od.string), md, pmo, body.take(length))
+        call.reply = od.data + outputs + integers(body.form, length)
+
+    def _status(self, call: Call) -> None:
+        kind, sts = call.body.integer(), call.body.part(MQSTS)
+        call.reply = integers(call.body.form, kind) + sts.answer(self._puts.take_status())
+
+    def _spi(self, call: Call) -> None:
+        spi.handle(call, self._connection, self._puts)
+
+    # Units of work
+
+    def _commit(self, call: Call) -> None:
+        self._puts.commit()
+
+    def _back_out(self, call: Call) -> None:
+        self._puts.back_out()
+
+    _HANDLERS: ClassVar[dict[int, Callable[["Calls", Call], None]]] = {
+        Kind.MQDISC: _commit,
+        Kind.MQOPEN: _open,
+        Kind.MQCLOSE: _close,
+        Kind.MQPUT: _put,
+        Kind.MQPUT1: _put1,
+        Kind.MQSET: _set,
+        Kind.MQINQ: _inquire,
+        Kind.MQCMIT: _commit,
+        Kind.MQBACK: _back_out,
+        Kind.SPI: _spi,
+        Kind.MQSTAT: _status,
+        Kind.MQSUB: _subscribe,
+        Kind.MQSUBRQ: _request_publications,
+    }

@@ -1,0 +1,229 @@
+"""Gets. A client asks for one message on a handle, and we send it when there is one.
+
+The client keeps the time. When its wait is up it asks again, this time to be told if there is none.
+A listener's requests do not wait, and count only while its connection is started.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+from qmgr.engine.agenda import SliceSpent
+from qmgr.engine.connection import Connection
+from qmgr.engine.receptions import WaitingGet
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import ID_LENGTH, NO_ID, ReceivedMessage
+from qmgr.mqi.packed_messages import Match, get_request
+from qmgr.mqi.packing import Fields
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.requests import GetRequest
+from qmgr.protocols.fap import layouts, segments
+from qmgr.protocols.fap.body import Body
+from qmgr.protocols.fap.feed import TOKEN_LENGTH, Code, Feed, following, is_before, token
+from qmgr.protocols.fap.line import Line
+from qmgr.protocols.fap.segments import Route, Segment
+from qmgr.wire.codec import PeerError
+from qmgr.wire.transport import Cancellable
+
+_FOR_A_CALL, _NEW_SELECTION = 0x08, 0x10
+_STARTED = 0x2
+_INHIBITED_RETRY_SECONDS = 0.5
+_MATCHED = (
+    (Match.MSG_ID, "msg_id", ID_LENGTH),
+    (Match.CORREL_ID, "correl_id", ID_LENGTH),
+    (Match.GROUP_ID, "group_id", ID_LENGTH),
+    (Match.MSG_TOKEN, "msg_token", TOKEN_LENGTH),
+)
+
+
+@dataclass(slots=True, eq=False)
+class _Reader:
+    """One handle's gets. `last_sent` is the connection's count at its last message."""
+
+    handle: int
+    selection: Fields
+    asked: Fields
+    route: Route
+    confirming: bool = False
+    inhibited: bool = False
+    sent: int = 0
+    last_sent: int = 0
+    last_ids: tuple[bytes, bytes] = NO_ID, NO_ID
+    pending: WaitingGet | Cancellable | None = None
+
+    @property
+    def listens(self) -> bool:
+        return not self.asked["flags"] & _FOR_A_CALL
+
+    def request(self) -> GetRequest:
+        """A client that had too little room for a message asks for it again by its token."""
+        selection, room = self.selection, self.asked["max_length"]
+        if selection["msg_token"] == token(self.last_sent):
+            msg_id, correl_id = self.last_ids
+            by_ids = int(Match.MSG_ID | Match.CORREL_ID)
+            selection = selection | {
+                "match_options": by_ids,
+                "msg_id": msg_id,
+                "correl_id": correl_id,
+            }
+        md = {**selection, "version": selection["md_version"]}
+        gmo = {**selection, **self.asked, "version": 3, "msg_handle": 0}
+        return get_request(md, gmo, room if room >= 0 else None)
+
+    def pause(self) -> None:
+        pending, self.pending = self.pending, None
+        if pending:
+            pending.cancel()
+
+
+class Deliveries:
+    """A session's listeners share its unit of work, so they are served one at a time.
+
+    Otherwise the commit after one message would also commit another that had not been seen yet.
+    `_busy` has been sent a message, and asks for the next when it has dealt with that.
+    """
+
+    def __init__(self, connection: Connection, line: Line) -> None:
+        self._connection = connection
+        self._host = line.host
+        self._feed = Feed(line)
+        self._readers: dict[int, _Reader] = {}
+        self._listening: dict[_Reader, None] = {}
+        self._busy: _Reader | None = None
+        self._started = False
+
+    def request(self, segment: Segment, body: Body) -> None:
+        reader = self._read(segment, body)
+        reader.pause()
+        self._listening.pop(reader, None)
+        if is_before(reader.asked["last_received"], reader.last_sent):
+            # This crossed with a message, which answers it.
+            self._finish(reader, None)
+        elif reader.listens:
+            self._listening[reader] = None
+            if self._busy is reader:
+                self._busy = None
+            self._serve_listeners()
+        else:
+            self._get(reader)
+
+    def notice(self, segment: Segment, body: Body) -> None:
+        notice = body.fields(layouts.NOTIFICATION)
+        if notice["code"] == Code.CONNECTION_STATE:
+            self._started = notice["value"] == _STARTED
+            self._serve_listeners()
+        if segment.flags & segments.CONFIRM:
+            self._feed.answer(segment.route, notice["handle"], notice["code"] + 1)
+
+    def withdraw(self, handle: int) -> None:
+        if reader := self._readers.get(handle):
+            reader.pause()
+            self._listening.pop(reader, None)
+
+    def forget(self, handle: int) -> None:
+        reader = self._readers.pop(handle, None)
+        if reader is self._busy:
+            self._busy = None
+            self._serve_listeners()
+
+    def end(self) -> None:
+        for handle in self._readers:
+            self.withdraw(handle)
+
+    def _read(self, segment: Segment, body: Body) -> _Reader:
+        asked = body.fields(layouts.REQUEST)
+        handle = asked["handle"]
+        if handle not in self._connection.handles:
+            raise PeerError(f"handle {handle} is not open")
+        reader = self._readers.get(handle)
+        if asked["flags"] & _NEW_SELECTION:
+            selection = _read_selection(body)
+        elif reader:
+            selection = reader.selection
+        else:
+            raise PeerError(f"handle {handle} has no selection yet")
+        if reader is None:
+            reader = self._readers[handle] = _Reader(handle, selection, asked, segment.route)
+            reader.last_sent = asked["last_received"]
+        reader.selection, reader.asked, reader.route = selection, asked, segment.route
+        reader.confirming = bool(segment.flags & segments.CONFIRM)
+        return reader
+
+    def _serve_listeners(self) -> None:
+        """In the order in which they asked, so that each has its turn."""
+        for reader in list(self._listening):
+            if self._busy or not self._started:
+                reader.pause()
+            elif reader.pending is None and reader in self._listening:
+                self._get(reader)
+
+    def _get(self, reader: _Reader) -> None:
+        connection, finish = self._connection, partial(self._finish, reader)
+        try:
+            request = reader.request()
+            try:
+                message = connection.get(reader.handle, request)
+            except SliceSpent:
+                waiting = reader.pending = connection.wait(reader.handle, request, finish)
+                (waiting.time_up if reader.confirming else waiting.poke)()
+                return
+            if reader.inhibited:
+                reader.inhibited = False
+                self._feed.notify(reader.route, reader.handle, Code.GET_ALLOWED)
+            if message or reader.confirming:
+                finish(message)
+            else:
+                reader.pending = connection.wait(reader.handle, request, finish)
+        except MQError as error:
+            finish(error)
+
+    def _finish(self, reader: _Reader, outcome: ReceivedMessage | MQError | None) -> None:
+        reader.pending = None
+        if isinstance(outcome, ReceivedMessage):
+            self._deliver(reader, outcome)
+        elif outcome and outcome.reason is not Reason.NO_MSG_AVAILABLE:
+            self._refuse(reader, outcome.reason)
+        if reader.confirming:
+            self._feed.answer(reader.route, reader.handle, Code.CHECKED)
+
+    def _deliver(self, reader: _Reader, message: ReceivedMessage) -> None:
+        queue, _ = self._connection.object(reader.handle).resolved
+        reader.sent = following(reader.sent)
+        self._feed.deliver(
+            reader.route, message, queue, reader.handle, reader.sent, reader.selection
+        )
+        reader.last_sent = self._feed.sent
+        reader.last_ids = message.descriptor.msg_id, message.descriptor.correl_id
+        if reader.listens:
+            del self._listening[reader]
+            self._busy = reader
+            self._serve_listeners()
+
+    def _refuse(self, reader: _Reader, reason: Reason) -> None:
+        notify = partial(self._feed.notify, reader.route, reader.handle)
+        if reader.listens and reason is Reason.GET_INHIBITED:
+            if not reader.inhibited:
+                reader.inhibited = True
+                notify(Code.GET_INHIBITED)
+            retry = partial(self._retry, reader)
+            reader.pending = self._host.call_later(_INHIBITED_RETRY_SECONDS, retry)
+            return
+        self._listening.pop(reader, None)
+        if reason is Reason.Q_MGR_QUIESCING:
+            notify(Code.QUIESCING)
+        else:
+            notify(Code.GET_FAILED, reason)
+
+    def _retry(self, reader: _Reader) -> None:
+        reader.pending = None
+        self._serve_listeners()
+
+
+def _read_selection(body: Body) -> Fields:
+    selection = body.fields(layouts.SELECTION)
+    if selection["md_version"] not in (1, 2):
+        raise PeerError(f"it asks for an MQMD of version {selection['md_version']}")
+    for option, name, length in _MATCHED:
+        selection[name] = (
+            body.take(length) if selection["match_options"] & option else bytes(length)
+        )
+    return selection

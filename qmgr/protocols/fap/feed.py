@@ -1,0 +1,92 @@
+"""What we send a client about its gets: messages, numbered, and notifications."""
+
+import struct
+from enum import IntEnum
+
+from msgspec.structs import asdict
+
+from qmgr.mqi.message import ReceivedMessage
+from qmgr.mqi.packed_messages import needs_extension, with_extension
+from qmgr.mqi.packing import Fields
+from qmgr.mqi.structures import MQMD
+from qmgr.protocols.fap import layouts, segments
+from qmgr.protocols.fap.body import integers, padded
+from qmgr.protocols.fap.line import Line
+from qmgr.protocols.fap.segments import Kind, Route
+
+TOKEN_LENGTH = 16
+# Whatever the client has not stopped to wait for has this request id.
+_UNPROMPTED = 1
+
+
+class Code(IntEnum):
+    """What a notification is about. One that asks for a reply gets the next number."""
+
+    GET_INHIBITED = 1
+    GET_ALLOWED = 2
+    CONNECTION_STATE = 3
+    QUIESCING = 7
+    CHECKED = 11
+    GET_FAILED = 14
+
+
+class Feed:
+    """`sent` counts the connection's messages, as a Java integer would."""
+
+    def __init__(self, line: Line) -> None:
+        self.sent = 0
+        self._line = line
+
+    def answer(self, route: Route, handle: int, code: int, value: int = 0) -> None:
+        notice = {"handle": handle, "code": code, "value": value}
+        line = self._line
+        line.send(route, Kind.NOTIFICATION, layouts.NOTIFICATION.pack(notice, line.form))
+
+    def notify(self, route: Route, handle: int, code: Code, value: int = 0) -> None:
+        self.answer(route._replace(request=_UNPROMPTED), handle, code, value)
+
+    def deliver(
+        self,
+        route: Route,
+        message: ReceivedMessage,
+        queue: str,
+        handle: int,
+        index: int,
+        selection: Fields,
+    ) -> None:
+        """`index` counts the handle's messages."""
+        line, form, version = self._line, self._line.form, selection["md_version"]
+        if version == 1 and needs_extension(message.descriptor):
+            message = with_extension(message, form.big_endian)
+        self.sent = following(self.sent)
+        lead = padded(
+            integers(form, message.warning or 0, len(message.body), message.length)
+            + token(self.sent)
+            + struct.pack(">hB" if form.big_endian else "<hB", 1, len(queue))
+            + queue.encode()
+        ) + MQMD.pack({**asdict(message.descriptor), "version": version}, form)
+        header = {
+            "handle": handle,
+            "index": index,
+            "global_index": self.sent,
+            "selection": selection["index"],
+        }
+        route = route._replace(request=_UNPROMPTED)
+        room = line.writer.room - layouts.MESSAGE_PIECE.length(1, form)
+        for number, (flags, data) in enumerate(segments.cut(message.body, room - len(lead), room)):
+            piece = header | {"length": len(data), "piece": number & 0xFFFF}
+            head = layouts.MESSAGE_PIECE.pack(piece, form) + (b"" if number else lead)
+            line.send(route, Kind.MESSAGE, head + data, flags)
+
+
+def token(index: int) -> bytes:
+    """A MsgToken. It stands for one delivery, and not for the message wherever it is."""
+    return (index % 2**32 + 1).to_bytes(TOKEN_LENGTH)
+
+
+def following(index: int) -> int:
+    return index + 1 if index < 2**31 - 1 else -(2**31)
+
+
+def is_before(one: int, other: int) -> bool:
+    return 0 < (other - one) % 2**32 < 2**31

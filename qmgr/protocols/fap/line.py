@@ -1,0 +1,35 @@
+"""What we send to a client, on the terms that were agreed."""
+
+import struct
+
+from qmgr.mqi.reasons import Reason
+from qmgr.protocols.fap.body import integers
+from qmgr.protocols.fap.negotiation import Terms
+from qmgr.protocols.fap.segments import LONGEST_HEADER, REPLY, WHOLE, Route, Segment
+from qmgr.protocols.host import Host
+
+OK, WARNING, FAILED = range(3)
+# The length in an API header counts itself, and all of a segment's header but its route.
+_OVERHEAD = 16 + LONGEST_HEADER - 8
+
+
+class Line:
+    def __init__(self, host: Host, terms: Terms) -> None:
+        self.host = host
+        self.form = terms.form
+        self.writer = terms.writer
+
+    def send(self, route: Route, kind: int, body: bytes = b"", flags: int = WHOLE) -> None:
+        self.host.send(self.writer.pack(route, kind, flags, body))
+
+    def reply(
+        self,
+        call: Segment,
+        handle: int,
+        body: bytes = b"",
+        completion: int = OK,
+        reason: Reason | None = None,
+    ) -> None:
+        header = struct.pack(">i", _OVERHEAD + len(body))
+        header += integers(self.form, completion, reason or 0, handle)
+        self.host.send(self.writer.pack_in_pieces(call.route, call.kind + REPLY, header + body))

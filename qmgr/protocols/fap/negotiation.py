@@ -1,0 +1,99 @@
+"""Answers a client's initial data with the terms on which we will talk."""
+
+from typing import Any, NamedTuple
+
+from qmgr.mqi import ccsid
+from qmgr.mqi.packing import Form
+from qmgr.protocols.fap.body import Body
+from qmgr.protocols.fap.layouts import INITIAL_DATA
+from qmgr.protocols.fap.segments import Segment, Writer
+from qmgr.version import MQ_VERSION
+from qmgr.wire.codec import PeerError
+
+# From level 13 on, a client without TLS insists on scrambling its password in a way that IBM has
+# not published. It takes what it may do from the command level, so this costs it no feature.
+LEVEL = 12
+_OLDEST_LEVEL = 10
+_LATIN_1 = 819
+_SEGMENT_SIZES = range(1024, 1 << 20)
+_MQI_REQUESTS = 0x20
+# Of each byte of abilities, those that we have: MQI calls in pieces, with conversion; the SPI;
+# and connection tags, which the client will not do without.
+_ABILITIES = {"1": 0x02 | 0x04 | _MQI_REQUESTS | 0x40 | 0x80, "2": 0x40, "3": 0x20}
+# The bit by which the client learns that a value is not the one that it offered.
+_OVERRULED = {
+    "ccsid": ("overruled1", 0x01),
+    "level": ("overruled1", 0x08),
+    "max_length": ("overruled1", 0x10),
+    "heartbeat": ("overruled1", 0x80),
+    "header_compression": ("overruled2", 0x01),
+    "data_compression": ("overruled2", 0x02),
+    "key_reset": ("overruled2", 0x04),
+}
+_PRODUCT = "MQMM" + "".join(f"{part:02}" for part in MQ_VERSION)
+
+
+class Offer:
+    def __init__(self, segment: Segment) -> None:
+        data, self._big_endian = segment.body, segment.big_endian
+        if len(data) > 4 and data[4] < _OLDEST_LEVEL:
+            raise PeerError(f"its level is {data[4]}, which is older than IBM MQ 7")
+        body = Body(data, Form(segment.big_endian, codec="latin-1"))
+        self._part, self._tail = body.part(INITIAL_DATA), body.rest()
+        self.fields = fields = self._part.fields
+        if not fields["abilities1"] & _MQI_REQUESTS:
+            raise PeerError("it is from a queue manager of IBM's, which cannot join this one")
+        if fields["segment_size"] not in _SEGMENT_SIZES:
+            raise PeerError(f"it offers segments of {fields['segment_size']} bytes")
+
+    def answer(self, manager: str, manager_id: str, max_length: int, heartbeat: int) -> "Terms":
+        """`max_length` and `heartbeat` are the channel's."""
+        offered = self.fields
+        ours: dict[str, Any] = {
+            "level": min(offered["level"], LEVEL),
+            "ccsid": offered["ccsid"] if _is_like_ascii(offered["ccsid"]) else _LATIN_1,
+            "max_length": min(offered["max_length"], max_length),
+            "heartbeat": max(offered["heartbeat"], heartbeat),
+            "header_compression": b"\0".ljust(2, b"\xff"),
+            "data_compression": b"\0".ljust(16, b"\xff"),
+            "key_reset": 0,
+        }
+        objections = {"overruled1": 0, "overruled2": 0}
+        for name, (byte, bit) in _OVERRULED.items():
+            objections[byte] |= bit * (ours[name] != offered[name])
+        for number, have in _ABILITIES.items():
+            ours[f"abilities{number}"] = offered[f"abilities{number}"] & have
+            objections[f"refused{number}"] = offered[f"abilities{number}"] & ~have
+        ours.update(manager=manager, manager_id=manager_id, product=_PRODUCT, tail_length=0)
+        # With a socket to each conversation, one that is stalled holds up no other.
+        ours["sharing"] = min(offered["sharing"], 1)
+        return Terms(
+            self._part.answer(ours | objections) + self._tail,
+            not any(objections.values()),
+            Form(self._big_endian, codec=ccsid.codec(ours["ccsid"])),
+            Writer(self._big_endian, ours["ccsid"], offered["segment_size"]),
+            offered["channel"],
+            ours["heartbeat"],
+            ours["max_length"],
+            offered["pid"],
+        )
+
+
+class Terms(NamedTuple):
+    """Unless they are `agreed`, the client offers again. We keep to its byte order."""
+
+    reply: bytes
+    agreed: bool
+    form: Form
+    writer: Writer
+    channel: str
+    heartbeat: int
+    max_length: int
+    pid: int
+
+
+def _is_like_ascii(number: int) -> bool:
+    try:
+        return number != 0 and "TSH".encode(ccsid.codec(number)) == b"TSH"
+    except LookupError:
+        return False

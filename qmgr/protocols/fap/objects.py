@@ -1,0 +1,73 @@
+"""Opens and subscriptions: from their structures to the engine, and back."""
+
+from qmgr.engine.connection import Connection
+from qmgr.engine.handles import ObjectHandle
+from qmgr.mqi import pcf
+from qmgr.mqi.options import OpenOption
+from qmgr.mqi.packed_objects import subscription_of, target_of
+from qmgr.mqi.packing import Fields
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.requests import ObjectKind
+from qmgr.objects.kinds import integer
+from qmgr.protocols.fap.body import Part
+
+_SYNCHRONOUS, _READ_AHEAD_DISABLED = 1, 2
+_BIG_ENDIAN, _LATIN_1 = 0x111, 819
+_POLICIES = "SYSTEM.PROTECTION.POLICY.QUEUE"
+_POLICY_ERRORS = "SYSTEM.PROTECTION.ERROR.QUEUE"
+
+
+def open_object(connection: Connection, od: Part, options: int) -> tuple[int, bytes]:
+    """Return the handle, and the MQOD with its outputs."""
+    target = target_of(od.fields, od.string)
+    if target.name == _POLICIES and options == OpenOption.BROWSE:
+        # It looks there before a put that has no open. Few users would have authority to.
+        raise MQError(Reason.UNKNOWN_OBJECT_NAME, "there are no message protection policies")
+    number = connection.open(target, options)
+    handle = connection.object(number)
+    queue, manager = handle.resolved
+    changes = {
+        "known_dest_count": 1,
+        "resolved_q_name": queue,
+        "resolved_qmgr_name": manager,
+        "resolved_type": ObjectKind.TOPIC if handle.topic else target.kind,
+    }
+    if handle.created_queue:
+        changes |= {"object_name": queue, "object_qmgr_name": manager}
+    return number, od.answer(changes, res_object_string=handle.topic)
+
+
+def defaults(handle: ObjectHandle) -> Fields:
+    """What a client is told of a queue as it opens it, so that it need not inquire.
+
+    It is never to read ahead, which could lose it messages, or to put without awaiting the outcome.
+    """
+    if handle.kind is ObjectKind.QUEUE_MANAGER:
+        return {}
+    told = {"put_response": _SYNCHRONOUS, "read_ahead": _READ_AHEAD_DISABLED}
+    if first := handle.path.first if handle.path else handle.definition:
+        for field, keyword in ("persistence", "DEFPSIST"), ("property_control", "PROPCTL"):
+            if attribute := first.type.find(keyword):
+                told[field] = integer(attribute.kind.to_mqi(first.values[keyword]))
+    return {**told, "error_queue": _POLICY_ERRORS}
+
+
+def empty_policy(name: str) -> bytes:
+    """Says that no message protection applies. A client that is not told so goes looking."""
+    parameters: list[pcf.Parameter] = [pcf.Integer(5, 1), pcf.String(6, name.ljust(48))]
+    parameters += [pcf.Integer(each, 0) for each in (7, 8, 9, 14, 10, 12)]
+    return pcf.pack(pcf.Pcf(pcf.Type.USER, 0, parameters, version=3), _BIG_ENDIAN, _LATIN_1)
+
+
+def subscribe(
+    connection: Connection, sd: Part, destination: int, *, shared: bool = False
+) -> tuple[int, int, bytes, bytes]:
+    """Return the handles on it and on its queue, its id, and the MQSD with its outputs."""
+    name = connection.destination(destination) if destination > 0 else ""
+    request = subscription_of(sd.fields, sd.string, name)
+    number, managed, info = connection.subscribe(request, shared=shared)
+    changes = {"sub_correl_id": info.correl_id, "sub_level": info.level}
+    strings = {"res_object_string": info.topic}
+    if info.resumed:
+        strings |= {"sub_user_data": info.user_data, "selection_string": info.selector}
+    return number, managed or destination, info.id, sd.answer(changes, **strings)

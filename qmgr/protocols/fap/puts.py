@@ -1,0 +1,79 @@
+"""Puts, and the outcomes of those that were made without waiting for one."""
+
+from qmgr.engine.connection import Connection
+from qmgr.engine.handles import ObjectHandle
+from qmgr.engine.provenance import LOCAL
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.options import PutOption
+from qmgr.mqi.packed_messages import message_to_put, put_outputs
+from qmgr.mqi.packing import Fields
+from qmgr.mqi.reasons import Reason
+from qmgr.mqi.requests import ObjectDescriptor
+from qmgr.protocols.fap.body import Part
+from qmgr.protocols.fap.call import Call
+from qmgr.protocols.fap.line import FAILED, WARNING
+
+_UNAWAITED, _SYNCPOINT = PutOption.ASYNC_RESPONSE.value, PutOption.SYNCPOINT.value
+
+
+class Puts:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._status: Fields = {}
+        self._spoiled = False
+
+    def put(
+        self,
+        call: Call,
+        to: int | ObjectDescriptor,
+        md: Part,
+        pmo: Part,
+        data: bytes,
+        delay: float = 0,
+    ) -> bytes:
+        """Return the MQMD and the MQPMO, with their outputs."""
+        connection, options = self._connection, pmo.fields["options"]
+        call.awaited = not options & _UNAWAITED
+        try:
+            if pmo.fields["recs_present"]:
+                raise MQError(Reason.RECS_PRESENT_ERROR, "distribution lists are not supported")
+            message = message_to_put(md.fields, data)
+            how = message, options, pmo.fields["pub_level"], LOCAL, pmo.fields["context"]
+            receipt = connection.put(to, *how) if isinstance(to, int) else connection.put1(to, *how)
+        except MQError as error:
+            if not call.awaited:
+                self._spoiled |= bool(options & _SYNCPOINT)
+                self._count("put_failure_count", to, FAILED, error.reason)
+            raise
+        call.reason = receipt.warning
+        if not call.awaited:
+            counter = "put_warning_count" if receipt.warning else "put_success_count"
+            self._count(counter, to, WARNING, receipt.warning)
+        queue, manager = connection.object(to).resolved if isinstance(to, int) else (to.name, "")
+        resolved = {"known_dest_count": 1, "resolved_q_name": queue, "resolved_qmgr_name": manager}
+        return md.answer(put_outputs(receipt.descriptor)) + pmo.answer(resolved)
+
+    def _count(
+        self, counter: str, to: int | ObjectDescriptor, completion: int, reason: Reason | None
+    ) -> None:
+        """MQSTAT tells of the first failure, or else of the first warning."""
+        status = self._status
+        status[counter] = status.get(counter, 0) + 1
+        if reason and completion > status.get("comp_code", 0):
+            named = self._connection.handles.get(to) if isinstance(to, int) else to
+            name = named.name if isinstance(named, ObjectHandle | ObjectDescriptor) else ""
+            status.update(comp_code=completion, reason=reason, object_name=name)
+
+    def take_status(self) -> Fields:
+        status, self._status = self._status, {}
+        return status
+
+    def commit(self) -> None:
+        if self._spoiled:
+            self.back_out()
+            raise MQError(Reason.BACKED_OUT, "a put that was not waited for was refused")
+        self._connection.commit()
+
+    def back_out(self) -> None:
+        self._spoiled = False
+        self._connection.back_out()

@@ -1,0 +1,165 @@
+"""Cuts a byte stream into segments and joins their pieces, and the reverse."""
+
+import struct
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Final, NamedTuple
+
+from qmgr.wire.codec import PeerError
+
+MAGIC: Final = b"TSH"
+# The eyecatchers of a segment that precedes conversations, is about the socket, or is in one.
+PLAIN, OF_SOCKET, OF_CONVERSATION = b"TSH ", b"TSHC", b"TSHM"
+
+CONFIRM, ERROR, CLOSE, FIRST, LAST, ACCEPTED = 0x01, 0x02, 0x08, 0x10, 0x20, 0x40
+WHOLE: Final = FIRST | LAST
+
+_START, _ROUTE = struct.Struct(">4sI"), struct.Struct(">ii")
+_REST = {True: struct.Struct(">BBBx8xiH2x"), False: struct.Struct("<BBBx8xiH2x")}
+_ORDERS = {1: True, 2: False}
+_ENCODINGS = {True: 0x111, False: 0x222}
+LONGEST_HEADER: Final = _START.size + _ROUTE.size + _REST[True].size
+
+
+class Kind(IntEnum):
+    """The types of segment. The reply to an MQI call has the call's number plus `REPLY`."""
+
+    INITIAL_DATA = 0x01
+    STATUS = 0x05
+    USER_ID = 0x08
+    HEARTBEAT = 0x09
+    CREDENTIALS = 0x0A
+    SOCKET_ACTION = 0x0C
+    MESSAGE = 0x0D
+    REQUEST = 0x0E
+    NOTIFICATION = 0x0F
+    MQCONN = 0x81
+    MQDISC = 0x82
+    MQOPEN = 0x83
+    MQCLOSE = 0x84
+    MQGET = 0x85
+    MQPUT = 0x86
+    MQPUT1 = 0x87
+    MQSET = 0x88
+    MQINQ = 0x89
+    MQCMIT = 0x8A
+    MQBACK = 0x8B
+    SPI = 0x8C
+    MQSTAT = 0x8D
+    MQSUB = 0x8E
+    MQSUBRQ = 0x8F
+
+
+REPLY: Final = 0x10
+
+
+class Route(NamedTuple):
+    """Whom a segment is for. A reply takes the route of its request."""
+
+    eyecatcher: bytes
+    conversation: int = 0
+    request: int = 0
+
+
+class Segment(NamedTuple):
+    kind: int
+    flags: int
+    body: bytes
+    route: Route
+    big_endian: bool
+
+
+def describe(kind: int) -> str:
+    name = f" ({Kind(kind).name})" if kind in set(Kind) else ""
+    return f"a segment of type {kind:#04x}{name}"
+
+
+class Reader:
+    """`most` bounds a segment, and also the pieces of one call taken together."""
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+        self._buffer = bytearray()
+        self._first: Segment | None = None
+        self._pieces = bytearray()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._buffer)
+
+    def feed(self, data: bytes) -> None:
+        self._buffer += data
+
+    def next_segment(self) -> Segment | None:
+        """Only MQI calls come in pieces, and other segments may come between those."""
+        while segment := self._next_piece():
+            if segment.kind < Kind.MQCONN:
+                return segment
+            first = self._first
+            if bool(segment.flags & FIRST) == bool(first) or (first and first.kind != segment.kind):
+                raise PeerError(f"{describe(segment.kind)} is a piece that is out of order")
+            if segment.flags & WHOLE == WHOLE:
+                return segment
+            if len(self._pieces) + len(segment.body) > self.most:
+                raise PeerError(f"{describe(segment.kind)} is longer than {self.most} bytes")
+            self._first = first = first or segment
+            self._pieces += segment.body
+            if segment.flags & LAST:
+                whole = first._replace(flags=first.flags | LAST, body=bytes(self._pieces))
+                self._first, self._pieces = None, bytearray()
+                return whole
+        return None
+
+    def _next_piece(self) -> Segment | None:
+        buffer = self._buffer
+        if len(buffer) < _START.size:
+            return None
+        eyecatcher, length = _START.unpack_from(buffer)
+        if eyecatcher not in (PLAIN, OF_SOCKET, OF_CONVERSATION):
+            raise PeerError(f"a segment starts with {eyecatcher!r}, and not with TSH")
+        routed = eyecatcher == OF_CONVERSATION
+        header = LONGEST_HEADER if routed else LONGEST_HEADER - _ROUTE.size
+        if not header <= length <= self.most:
+            raise PeerError(f"a segment's length is {length}, and not {header} to {self.most}")
+        if len(buffer) < length:
+            return None
+        order, kind, flags, _, _ = _REST[True].unpack_from(buffer, header - _REST[True].size)
+        if order not in _ORDERS:
+            raise PeerError(f"{describe(kind)} has the unknown byte order {order}")
+        route = Route(eyecatcher, *(_ROUTE.unpack_from(buffer, _START.size) if routed else ()))
+        body = bytes(buffer[header:length])
+        del buffer[:length]
+        return Segment(kind, flags, body, route, _ORDERS[order])
+
+
+class Writer(NamedTuple):
+    """`size` is that of the longest segment that the peer takes."""
+
+    big_endian: bool
+    ccsid: int
+    size: int
+
+    @property
+    def room(self) -> int:
+        return self.size - LONGEST_HEADER
+
+    def pack(self, route: Route, kind: int, flags: int, body: bytes = b"") -> bytes:
+        big = self.big_endian
+        header = _REST[big].pack(1 if big else 2, kind, flags, _ENCODINGS[big], self.ccsid)
+        if route.eyecatcher == OF_CONVERSATION:
+            header = _ROUTE.pack(route.conversation, route.request) + header
+        return _START.pack(route.eyecatcher, _START.size + len(header) + len(body)) + header + body
+
+    def pack_in_pieces(self, route: Route, kind: int, body: bytes) -> bytes:
+        return b"".join(
+            self.pack(route, kind, flags, piece) for flags, piece in cut(body, self.room, self.room)
+        )
+
+
+def cut(data: bytes, first_size: int, size: int) -> Iterator[tuple[int, bytes]]:
+    """At least one piece, each with its flags."""
+    start, end = 0, first_size
+    while end < len(data):
+        yield (0 if start else FIRST), data[start:end]
+        start, end = end, end + size
+    yield LAST | (0 if start else FIRST), data[start:]

@@ -1,0 +1,225 @@
+"""One socket of an IBM client, which carries one MQI connection at a time.
+
+new ─initial data─▶ agreed ─MQCONN─▶ admitting ─▶ connected ─MQDISC─▶ agreed
+                       └───────a refusal, or any breach─────────▶ ended
+"""
+
+from qmgr.admin.logins import Arrival, Welcome
+from qmgr.admin.services import Services
+from qmgr.channels.clients import Client
+from qmgr.mqi import limits
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.reasons import Reason
+from qmgr.objects.channels import CHANNEL
+from qmgr.protocols.fap import layouts, segments
+from qmgr.protocols.fap.body import Body, Part
+from qmgr.protocols.fap.calls import Calls
+from qmgr.protocols.fap.line import FAILED, Line
+from qmgr.protocols.fap.negotiation import Offer, Terms
+from qmgr.protocols.fap.segments import Kind, Route, Segment
+from qmgr.protocols.host import Host
+from qmgr.wire.codec import PeerError
+from qmgr.wire.frames import Login
+from qmgr.wire.transport import Cancellable
+
+_END_CONVERSATION = 2
+_USER_AND_PASSWORD = 1
+_RECONNECT = 0x100_0000 | 0x400_0000
+_STATUS_ENDING, _STATUS_CLOSED, _STATUS_PROTOCOL_ERROR = 5, 7, 16
+
+
+class Session:
+    def __init__(self, services: Services, host: Host) -> None:
+        self._services = services
+        self._core = services.manager.core
+        self._host = host
+        self._reader = segments.Reader(limits.FIRST_FRAME_BYTES)
+        self._terms: Terms | None = None
+        self._line: Line | None = None
+        self._route = Route(segments.PLAIN)
+        self._user = ""
+        self._login: Login | None = None
+        self._ended = False
+        self._admitting: Cancellable | None = None
+        self._calls: Calls | None = None
+        self._client: Client | None = None
+        self._deadline = host.call_later(limits.FIRST_FRAME_SECONDS, self._too_slow)
+
+    def receive(self, data: bytes) -> None:
+        self._reader.feed(data)
+        try:
+            while not self._ended and self._host.has_room() and self._step():
+                pass
+        except PeerError as error:
+            self._breach(str(error))
+
+    def resume(self) -> None:
+        self.receive(b"")
+
+    def end(self, unread: bytes = b"") -> None:
+        """Back out and close everything, because the client has gone or is being sent away."""
+        self._ended = True
+        self._deadline.cancel()
+        if self._admitting:
+            self._admitting.cancel()
+        self._leave()
+
+    def dismiss(self, error: MQError, status: int = _STATUS_CLOSED) -> None:
+        """A client that is told nothing takes it for a failure, and so reconnects."""
+        if self._ended:
+            return
+        if self._line and error.reason is not Reason.RECONNECTING:
+            body = layouts.STATUS.pack({"code": status}, self._line.form)
+            self._line.send(self._route, Kind.STATUS, body, segments.ERROR | segments.CLOSE)
+        self._host.hang_up()
+
+    def _leave(self) -> None:
+        calls, client, self._calls, self._client = self._calls, self._client, None, None
+        if calls and client:
+            client.leave()
+            calls.end()
+
+    def _step(self) -> bool:
+        if self._admitting:
+            if self._reader.waiting > limits.FIRST_FRAME_BYTES:
+                raise PeerError("it did not wait to be admitted")
+            return False
+        if (segment := self._reader.next_segment()) is None:
+            return False
+        try:
+            self._handle(segment)
+        except PeerError as error:
+            raise PeerError(f"{segments.describe(segment.kind)} is wrong: {error}") from None
+        return True
+
+    def _handle(self, segment: Segment) -> None:
+        line = self._line
+        if segment.kind == Kind.INITIAL_DATA and not self._calls:
+            return self._negotiate(segment)
+        if line is None:
+            raise PeerError("it came before the initial data")
+        if segment.big_endian != line.form.big_endian:
+            raise PeerError("its byte order is not the one that was agreed")
+        body = Body(segment.body, line.form)
+        match segment.kind:
+            case Kind.HEARTBEAT if segment.flags & segments.CONFIRM:
+                line.send(segment.route, Kind.HEARTBEAT)
+            case Kind.HEARTBEAT:
+                pass
+            case Kind.STATUS:
+                self._host.hang_up()
+            case Kind.SOCKET_ACTION:
+                if body.fields(layouts.SOCKET_ACTION)["action"] != _END_CONVERSATION:
+                    raise PeerError("one conversation was agreed for each socket")
+                self._host.hang_up()
+            case _ if self._calls and self._client:
+                self._client.calls += 1
+                self._calls.handle(segment, body)
+                if segment.kind == Kind.MQDISC:
+                    self._leave()
+                    self._deadline = self._host.call_later(
+                        limits.FIRST_FRAME_SECONDS, self._host.hang_up
+                    )
+            case Kind.USER_ID:
+                self._read_user(body)
+            case Kind.CREDENTIALS:
+                self._read_credentials(body)
+                line.send(segment.route, Kind.STATUS, flags=segments.ACCEPTED)
+            case Kind.MQCONN:
+                self._connect(line, segment, body)
+            case _:
+                raise PeerError("it came before MQCONN")
+        return None
+
+    # Getting in
+
+    def _negotiate(self, segment: Segment) -> None:
+        """A channel that does not exist is refused at MQCONN, along with everything else."""
+        offer = Offer(segment)
+        channel = self._services.manager.catalogues[CHANNEL].definitions.get(
+            offer.fields["channel"]
+        )
+        terms = self._terms = offer.answer(
+            self._core.name,
+            self._core.definition.text("QMID"),
+            (channel and channel.number("MAXMSGL")) or self._core.max_length,
+            channel.number("HBINT") if channel else 0,
+        )
+        self._line = Line(self._host, terms)
+        flags = 0 if terms.agreed else segments.ERROR
+        self._line.send(segment.route, Kind.INITIAL_DATA, terms.reply, flags)
+
+    def _read_user(self, body: Body) -> None:
+        """Who the client says it is. An old way to log in puts a password here too."""
+        is_long = body.left >= layouts.LONG_USER_ID.length(1, body.form)
+        fields = body.fields(layouts.LONG_USER_ID if is_long else layouts.USER_ID)
+        self._user = fields.get("long_user") or fields["user"]
+        if fields["password"]:
+            self._login = Login(self._user, fields["password"])
+
+    def _read_credentials(self, body: Body) -> None:
+        fields = body.fields(layouts.CREDENTIALS)
+        user, password = body.take(fields["user_length"]), body.take(fields["password_length"])
+        if fields["kind"] == _USER_AND_PASSWORD:
+            self._login = Login(_text(user), _text(password))
+        elif fields["kind"]:
+            raise PeerError("it holds a token, and only a user and a password can be checked")
+
+    def _connect(self, line: Line, segment: Segment, body: Body) -> None:
+        assert self._terms
+        body.part(layouts.API_HEADER)
+        call, rest = body.part(layouts.CONNECT), body.rest()
+        self._route = segment.route
+        self._deadline.cancel()
+
+        def finish(outcome: Welcome | MQError) -> None:
+            waited, self._admitting = self._admitting, None
+            if isinstance(outcome, MQError):
+                line.reply(segment, 0, call.data + rest, FAILED, outcome.reason)
+                self._host.hang_up()
+                return
+            line.reply(segment, 0, self._welcome(line, call, outcome) + rest)
+            if waited:
+                self.receive(b"")
+
+        # A name that starts with * picks a group in a channel table, and any member will do.
+        manager = "" if call.fields["manager"].startswith("*") else call.fields["manager"]
+        login, self._login = self._login, None
+        arrival = Arrival(
+            self._host,
+            call.fields["application"],
+            self._terms.pid,
+            login,
+            channel=self._terms.channel,
+            manager=manager,
+            user=self._user,
+            heartbeat=self._terms.heartbeat,
+        )
+        self._admitting = self._services.logins.admit(arrival, finish)
+
+    def _welcome(self, line: Line, call: Part, welcome: Welcome) -> bytes:
+        connection, self._client = welcome.connection, welcome.client
+        connection.evict = self.dismiss
+        connection.reconnects = bool(call.fields["options"] & _RECONNECT)
+        self._host.admitted()
+        self._reader.most = limits.FRAME_BYTES
+        self._calls = Calls(self._services.manager, connection, line)
+        flags = call.fields["fcno_flags"] | 1
+        return call.answer({"fcno_flags": flags, "connection_id": connection.caller.id})
+
+    # Breaches
+
+    def _too_slow(self) -> None:
+        self._breach(f"it did not connect within {limits.FIRST_FRAME_SECONDS} seconds")
+
+    def _breach(self, cause: str) -> None:
+        self._core.complain("AMQ9504E", f"Closed the connection of {self._host.address}: {cause}")
+        self.dismiss(MQError(Reason.CONNECTION_BROKEN, cause), _STATUS_PROTOCOL_ERROR)
+
+
+def _text(data: bytes) -> str:
+    """A client may send these in its own character set, whatever was agreed."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")

@@ -1,0 +1,118 @@
+"""The calls that IBM's clients have beyond the MQI: with these they open, subscribe and delay.
+
+A call has a header, a block that comes back, and a block of inputs, which a reply has as outputs.
+"""
+
+from enum import IntEnum
+
+from qmgr.engine.connection import Connection
+from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD
+from qmgr.protocols.fap import layouts, objects
+from qmgr.protocols.fap.body import Body, integers
+from qmgr.protocols.fap.call import Call
+from qmgr.protocols.fap.puts import Puts
+from qmgr.wire.codec import PeerError
+
+_SHARED = 0x10
+_UNUSABLE = -1
+
+
+class _Verb(IntEnum):
+    QUERY = 1
+    PUT = 2
+    SUBSCRIBE = 7
+    OPEN = 12
+
+
+# The highest version of each verb's three blocks: that which comes back, inputs, and outputs.
+_VERSIONS = {
+    _Verb.QUERY: (2, 2, 2),
+    _Verb.PUT: (1, 3, 1),
+    _Verb.SUBSCRIBE: (1, 1, 1),
+    _Verb.OPEN: (1, 2, 2),
+}
+
+
+class _Frame:
+    """The part of a call that is the same for every verb."""
+
+    def __init__(self, body: Body) -> None:
+        self.header = body.part(layouts.SPI_HEADER)
+        self._block = body.part(layouts.SPI_BLOCK)
+        self.returned = Body(
+            body.take(self._block.fields["length"] - len(self._block.data)), body.form
+        )
+        self._inputs = body.part(layouts.SPI_BLOCK)
+        self.level: int = self._inputs.fields["level"]
+
+    @property
+    def outputs_offset(self) -> int:
+        return len(self._inputs.data)
+
+    def answer(self, outputs: bytes, returned: bytes | None = None, level: int = 0) -> bytes:
+        changes = {
+            "name": self._inputs.fields["name"][:3] + "O",
+            "level": level or self.level,
+            "length": self.outputs_offset + len(outputs),
+        }
+        both_ways = self._block.data + (self.returned.data if returned is None else returned)
+        return self.header.data + both_ways + self._inputs.answer(changes) + outputs
+
+
+def handle(call: Call, connection: Connection, puts: Puts) -> None:
+    frame = _Frame(call.body)
+    match verb := frame.header.fields["verb"]:
+        case _Verb.QUERY:
+            _query(call, frame)
+        case _Verb.OPEN:
+            _open(call, frame, connection)
+        case _Verb.SUBSCRIBE:
+            _subscribe(call, frame, connection)
+        case _Verb.PUT:
+            _put(call, frame, puts)
+        case _:
+            raise PeerError(f"this queue manager did not offer the verb {verb}")
+
+
+def _query(call: Call, frame: _Frame) -> None:
+    table = [
+        (verb, *_VERSIONS[_Verb(verb)], 1) if verb in _VERSIONS else (0,) * 5
+        for verb in range(1, max(_Verb) + 1)
+    ]
+    call.reply = frame.answer(integers(call.body.form, len(table), *sum(table, ())))
+
+
+def _open(call: Call, frame: _Frame, connection: Connection) -> None:
+    lpoo, od = call.body.part(layouts.SPI_OPEN), call.body.part(MQOD)
+    call.handle = _UNUSABLE
+    call.reply = frame.answer(lpoo.answer({"policy_length": 0}) + od.data)
+    call.handle, answered = objects.open_object(connection, od, lpoo.fields["options"])
+    handle = connection.object(call.handle)
+    policy = objects.empty_policy(handle.name)
+    offset = frame.outputs_offset + len(lpoo.data) + len(answered)
+    told = objects.defaults(handle) | {"policy_offset": offset, "policy_length": len(policy)}
+    call.reply = frame.answer(lpoo.answer(told) + answered + policy)
+
+
+def _subscribe(call: Call, frame: _Frame, connection: Connection) -> None:
+    """The call's own handle is on the queue. That on the subscription leads the outputs."""
+    body = call.body
+    body.integer()
+    lsd, sd = body.part(layouts.SPI_SUBSCRIBE), body.part(MQSD)
+    call.reply = frame.answer(integers(body.form, _UNUSABLE) + lsd.data + sd.data)
+    shared = bool(lsd.fields["options"] & _SHARED)
+    number, call.handle, identity, answered = objects.subscribe(
+        connection, sd, call.handle, shared=shared
+    )
+    call.reply = frame.answer(integers(body.form, number) + lsd.answer({"id": identity}) + answered)
+
+
+def _put(call: Call, frame: _Frame, puts: Puts) -> None:
+    md, pmo = frame.returned.part(MQMD), frame.returned.part(MQPMO)
+    if frame.level != _VERSIONS[_Verb.PUT][1]:
+        raise PeerError(f"its put is of version {frame.level}")
+    inputs = call.body.fields(layouts.SPI_PUT)
+    call.reply = frame.answer(b"", level=1)
+    delay = (inputs["delay_high"] << 32 | inputs["delay_low"]) / 1000
+    outputs = puts.put(call, call.handle, md, pmo, call.body.take(inputs["length"]), delay)
+    call.reply = frame.answer(b"", outputs, level=1)
