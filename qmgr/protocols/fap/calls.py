@@ -8,7 +8,7 @@ from qmgr.engine.manager import QueueManager
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.packed_objects import attributes_inquired, attributes_to_set, target_of
 from qmgr.mqi.reasons import Reason
-from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD, MQSTS
+from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD, MQSRO, MQSTS
 from qmgr.protocols.fap import layouts, objects, spi
 from qmgr.protocols.fap.body import Body, integers
 from qmgr.protocols.fap.call import Call
@@ -71,7 +71,7 @@ class Calls:
         if options == _QUIESCE:
             # The client deals with any message that is on its way, and closes again.
             return
-        self._connection.close(call.handle, options & ~_QUIESCE)
+        call.reason = self._connection.close(call.handle, options & ~_QUIESCE)
         self._deliveries.forget(call.handle)
         call.handle = _UNUSABLE
 

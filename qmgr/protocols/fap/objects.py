@@ -3,6 +3,7 @@
 from qmgr.engine.connection import Connection
 from qmgr.engine.handles import ObjectHandle
 from qmgr.mqi import pcf
+from qmgr.mqi.errors import MQError
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.packed_objects import subscription_of, target_of
 from qmgr.mqi.packing import Fields

@@ -1,0 +1,15 @@
+"""The scenarios that are written wholly in Java, each with every client."""
+
+import pytest
+
+from tests.java.judge import scenarios
+
+GROUPS = ("Queues", "Messages", "Listeners", "Topics", "Connections", "Classes")
+
+
+@pytest.mark.parametrize(
+    "scenario", [f"{group}.{name}" for group in GROUPS for name in scenarios(group)]
+)
+def test_scenario(java, server, scenario):
+    java(scenario)
+    assert "AMQ9504E" not in server.daemon.log
