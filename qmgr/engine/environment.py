@@ -29,15 +29,29 @@ class Environment:
     pinned_bytes: int = limits.PINNED_BYTES
 
 
+RESERVED_IDS = 1 << 24
+
+
 class Identifiers:
     """Makes IBM's 24-byte identifiers: a tag, 12 characters of our name, and a counter."""
 
     def __init__(self, name: str, seed: int) -> None:
-        serials = map(struct.Struct(">Q").pack, count(seed % 2**63))
-        short_name = name.encode()[:12].ljust(12)
+        self._short_name = name.encode()[:12].ljust(12)
+        self._count_from(seed % 2**63)
+
+    def _count_from(self, first: int) -> None:
+        serials = map(struct.Struct(">Q").pack, count(first))
         self._serial = serials.__next__
-        self.message = map((b"AMQ " + short_name).__add__, serials).__next__
-        self.connection = map((b"AMQC" + short_name).__add__, serials).__next__
+        self.message = map((b"AMQ " + self._short_name).__add__, serials).__next__
+        self.connection = map((b"AMQC" + self._short_name).__add__, serials).__next__
+
+    def reserve(self) -> bytes:
+        """A MsgId that ends in three zero bytes, which a client may count up in."""
+        first = (int.from_bytes(self._serial()) // RESERVED_IDS + 1) * RESERVED_IDS
+        self._count_from(first)
+        reserved = self.message()
+        self._count_from(first + RESERVED_IDS)
+        return reserved
 
     def suffix(self) -> str:
         """Sixteen hexadecimal digits that make a dynamic queue's name unique."""

@@ -4,11 +4,12 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 
+from qmgr import Int32
 from tests.clients.test_tls import AUTHORITY, write_keys
 from tests.java.judge import Judge
 from tests.support.waiting import until
 
-PROPERTIES = {"text": "a <b> & é", "flag": True, "int": 3, "long": 2**40, "double": 1.5}
+PROPERTIES = {"text": "a <b> & é", "flag": True, "int": Int32(3), "long": 2**40, "double": 1.5}
 
 
 def test_java_and_python_exchange_messages_with_their_properties(java, server):

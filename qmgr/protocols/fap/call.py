@@ -3,6 +3,8 @@
 from qmgr.mqi.reasons import Reason
 from qmgr.protocols.fap.body import Body
 
+UNUSABLE = -1
+
 
 class Call:
     """`reply` starts as the call's own structures, since a refusal must send those back too."""

@@ -11,7 +11,7 @@ from qmgr.mqi.reasons import Reason
 from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD, MQSRO, MQSTS
 from qmgr.protocols.fap import layouts, objects, spi
 from qmgr.protocols.fap.body import Body, integers
-from qmgr.protocols.fap.call import Call
+from qmgr.protocols.fap.call import UNUSABLE, Call
 from qmgr.protocols.fap.deliveries import Deliveries
 from qmgr.protocols.fap.line import FAILED, OK, WARNING, Line
 from qmgr.protocols.fap.puts import Puts
@@ -19,7 +19,6 @@ from qmgr.protocols.fap.segments import Kind, Segment
 from qmgr.wire.codec import PeerError
 
 _QUIESCE = 0x20
-_UNUSABLE = -1
 
 
 class Calls:
@@ -30,6 +29,7 @@ class Calls:
         self._line = line
         self._puts = Puts(connection)
         self._deliveries = Deliveries(connection, line)
+        self._beyond = spi.Spi(connection, self._puts, self._deliveries, manager.core.ids)
 
     def handle(self, segment: Segment, body: Body) -> None:
         if segment.kind == Kind.REQUEST:
@@ -57,7 +57,7 @@ class Calls:
     def _open(self, call: Call) -> None:
         body = call.body
         od, options, fopa = body.part(MQOD), body.integer(), body.part(layouts.OPEN_DEFAULTS)
-        call.handle = _UNUSABLE
+        call.handle = UNUSABLE
         call.handle, answered = objects.open_object(self._connection, od, options)
         handle = self._connection.object(call.handle)
         told = objects.defaults(handle)
@@ -73,7 +73,7 @@ class Calls:
             return
         call.reason = self._connection.close(call.handle, options & ~_QUIESCE)
         self._deliveries.forget(call.handle)
-        call.handle = _UNUSABLE
+        call.handle = UNUSABLE
 
     def _inquire(self, call: Call) -> None:
         body = call.body
@@ -98,9 +98,10 @@ class Calls:
         self._connection.set(call.handle, attributes_to_set(*given, body.form.codec))
 
     def _subscribe(self, call: Call) -> None:
-        (destination, _), sd = call.body.integers(2), call.body.part(MQSD)
-        number, queue, _, answered = objects.subscribe(self._connection, sd, destination)
-        call.reply = integers(call.body.form, queue, number) + answered
+        """The call's own handle is on the queue. That on the subscription leads the reply."""
+        (_, spare), sd = call.body.integers(2), call.body.part(MQSD)
+        number, call.handle, _, answered = objects.subscribe(self._connection, sd, call.handle)
+        call.reply = integers(call.body.form, number, spare) + answered
 
     def _request_publications(self, call: Call) -> None:
         action, sro = call.body.integer(), call.body.part(MQSRO)
@@ -127,7 +128,7 @@ class Calls:
         call.reply = integers(call.body.form, kind) + sts.answer(self._puts.take_status())
 
     def _spi(self, call: Call) -> None:
-        spi.handle(call, self._connection, self._puts)
+        self._beyond.handle(call)
 
     # Units of work
 

@@ -7,6 +7,7 @@ A listener's requests do not wait, and count only while its connection is starte
 from dataclasses import dataclass
 from functools import partial
 
+from qmgr.mqi.options import GetOption
 from qmgr.engine.agenda import SliceSpent
 from qmgr.engine.connection import Connection
 from qmgr.engine.receptions import WaitingGet
@@ -67,6 +68,9 @@ class _Reader:
             }
         md = {**selection, "version": selection["md_version"]}
         gmo = {**selection, **self.asked, "version": 3, "msg_handle": 0}
+        if gmo["options"] & GetOption.BROWSE_FIRST:
+            # The client adds BROWSE_NEXT, for any messages after the first that we might send.
+            gmo["options"] &= ~GetOption.BROWSE_NEXT.value
         return get_request(md, gmo, room if room >= 0 else None)
 
     def pause(self) -> None:
@@ -113,6 +117,12 @@ class Deliveries:
             self._serve_listeners()
         if segment.flags & segments.CONFIRM:
             self._feed.answer(segment.route, notice["handle"], notice["code"] + 1)
+
+    def interrupt(self, reason: int) -> None:
+        for reader in self._readers.values():
+            if reader.pending and not reader.listens:
+                reader.pause()
+                self._feed.notify(reader.route, reader.handle, Code.GET_FAILED, reason)
 
     def withdraw(self, handle: int) -> None:
         if reader := self._readers.get(handle):

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from msgspec.structs import asdict
 
-from qmgr.mqi.message import ReceivedMessage
+from qmgr.mqi.message import MessageFlag, ReceivedMessage
 from qmgr.mqi.packed_messages import needs_extension, with_extension
 from qmgr.mqi.packing import Fields
 from qmgr.mqi.structures import MQMD
@@ -17,6 +17,8 @@ from qmgr.protocols.fap.segments import Kind, Route
 TOKEN_LENGTH = 16
 # Whatever the client has not stopped to wait for has this request id.
 _UNPROMPTED = 1
+# The flags from which the client works out its GroupStatus, SegmentStatus and Segmentation.
+_PLACE = int(sum(MessageFlag))
 
 
 class Code(IntEnum):
@@ -59,10 +61,11 @@ class Feed:
         if version == 1 and needs_extension(message.descriptor):
             message = with_extension(message, form.big_endian)
         self.sent = following(self.sent)
+        status = 1 | (message.descriptor.msg_flags & _PLACE) << 1
         lead = padded(
             integers(form, message.warning or 0, len(message.body), message.length)
             + token(self.sent)
-            + struct.pack(">hB" if form.big_endian else "<hB", 1, len(queue))
+            + struct.pack(">hB" if form.big_endian else "<hB", status, len(queue))
             + queue.encode()
         ) + MQMD.pack({**asdict(message.descriptor), "version": version}, form)
         header = {

@@ -4,23 +4,30 @@ A call has a header, a block that comes back, and a block of inputs, which a rep
 """
 
 from enum import IntEnum
+from itertools import chain
 
 from qmgr.engine.connection import Connection
+from qmgr.engine.environment import RESERVED_IDS, Identifiers
+from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import ID_LENGTH
+from qmgr.mqi.reasons import Reason
 from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD
 from qmgr.protocols.fap import layouts, objects
 from qmgr.protocols.fap.body import Body, integers
-from qmgr.protocols.fap.call import Call
+from qmgr.protocols.fap.call import UNUSABLE, Call
+from qmgr.protocols.fap.deliveries import Deliveries
 from qmgr.protocols.fap.puts import Puts
 from qmgr.wire.codec import PeerError
 
 _SHARED = 0x10
-_UNUSABLE = -1
 
 
 class _Verb(IntEnum):
     QUERY = 1
     PUT = 2
+    RESERVE = 6
     SUBSCRIBE = 7
+    NOTIFY = 11
     OPEN = 12
 
 
@@ -28,7 +35,9 @@ class _Verb(IntEnum):
 _VERSIONS = {
     _Verb.QUERY: (2, 2, 2),
     _Verb.PUT: (1, 3, 1),
+    _Verb.RESERVE: (1, 1, 1),
     _Verb.SUBSCRIBE: (1, 1, 1),
+    _Verb.NOTIFY: (1, 1, 1),
     _Verb.OPEN: (1, 2, 2),
 }
 
@@ -59,60 +68,86 @@ class _Frame:
         return self.header.data + both_ways + self._inputs.answer(changes) + outputs
 
 
-def handle(call: Call, connection: Connection, puts: Puts) -> None:
-    frame = _Frame(call.body)
-    match verb := frame.header.fields["verb"]:
-        case _Verb.QUERY:
-            _query(call, frame)
-        case _Verb.OPEN:
-            _open(call, frame, connection)
-        case _Verb.SUBSCRIBE:
-            _subscribe(call, frame, connection)
-        case _Verb.PUT:
-            _put(call, frame, puts)
-        case _:
-            raise PeerError(f"this queue manager did not offer the verb {verb}")
+class Spi:
+    def __init__(
+        self, connection: Connection, puts: Puts, deliveries: Deliveries, ids: Identifiers
+    ) -> None:
+        self._connection = connection
+        self._puts = puts
+        self._deliveries = deliveries
+        self._ids = ids
 
+    def handle(self, call: Call) -> None:
+        frame = _Frame(call.body)
+        match verb := frame.header.fields["verb"]:
+            case _Verb.QUERY:
+                self._query(call, frame)
+            case _Verb.OPEN:
+                self._open(call, frame)
+            case _Verb.SUBSCRIBE:
+                self._subscribe(call, frame)
+            case _Verb.PUT:
+                self._put(call, frame)
+            case _Verb.RESERVE:
+                self._reserve(call, frame)
+            case _Verb.NOTIFY:
+                self._notify(call, frame)
+            case _:
+                raise PeerError(f"this queue manager did not offer the verb {verb}")
 
-def _query(call: Call, frame: _Frame) -> None:
-    table = [
-        (verb, *_VERSIONS[_Verb(verb)], 1) if verb in _VERSIONS else (0,) * 5
-        for verb in range(1, max(_Verb) + 1)
-    ]
-    call.reply = frame.answer(integers(call.body.form, len(table), *sum(table, ())))
+    def _query(self, call: Call, frame: _Frame) -> None:
+        table = [
+            (verb, *_VERSIONS[_Verb(verb)], 1) if verb in _VERSIONS else (0,) * 5
+            for verb in range(1, max(_Verb) + 1)
+        ]
+        call.reply = frame.answer(integers(call.body.form, len(table), *chain(*table)))
 
+    def _open(self, call: Call, frame: _Frame) -> None:
+        lpoo, od = call.body.part(layouts.SPI_OPEN), call.body.part(MQOD)
+        call.handle = UNUSABLE
+        call.reply = frame.answer(lpoo.answer({"policy_length": 0}) + od.data)
+        call.handle, answered = objects.open_object(self._connection, od, lpoo.fields["options"])
+        handle = self._connection.object(call.handle)
+        policy = objects.empty_policy(handle.name)
+        offset = frame.outputs_offset + len(lpoo.data) + len(answered)
+        told = objects.defaults(handle) | {"policy_offset": offset, "policy_length": len(policy)}
+        call.reply = frame.answer(lpoo.answer(told) + answered + policy)
 
-def _open(call: Call, frame: _Frame, connection: Connection) -> None:
-    lpoo, od = call.body.part(layouts.SPI_OPEN), call.body.part(MQOD)
-    call.handle = _UNUSABLE
-    call.reply = frame.answer(lpoo.answer({"policy_length": 0}) + od.data)
-    call.handle, answered = objects.open_object(connection, od, lpoo.fields["options"])
-    handle = connection.object(call.handle)
-    policy = objects.empty_policy(handle.name)
-    offset = frame.outputs_offset + len(lpoo.data) + len(answered)
-    told = objects.defaults(handle) | {"policy_offset": offset, "policy_length": len(policy)}
-    call.reply = frame.answer(lpoo.answer(told) + answered + policy)
+    def _subscribe(self, call: Call, frame: _Frame) -> None:
+        """The call's own handle is on the queue. That on the subscription leads the outputs."""
+        body = call.body
+        body.integer()
+        lsd, sd = body.part(layouts.SPI_SUBSCRIBE), body.part(MQSD)
+        call.reply = frame.answer(integers(body.form, UNUSABLE) + lsd.data + sd.data)
+        shared = bool(lsd.fields["options"] & _SHARED)
+        number, call.handle, identity, answered = objects.subscribe(
+            self._connection, sd, call.handle, shared=shared
+        )
+        outputs = integers(body.form, number) + lsd.answer({"id": identity}) + answered
+        call.reply = frame.answer(outputs)
 
+    def _put(self, call: Call, frame: _Frame) -> None:
+        md, pmo = frame.returned.part(MQMD), frame.returned.part(MQPMO)
+        if frame.level != _VERSIONS[_Verb.PUT][1]:
+            raise PeerError(f"its put is of version {frame.level}")
+        inputs = call.body.fields(layouts.SPI_PUT)
+        call.reply = frame.answer(b"", level=1)
+        delay = (inputs["delay_high"] << 32 | inputs["delay_low"]) / 1000
+        data = call.body.take(inputs["length"])
+        outputs = self._puts.put(call, call.handle, md, pmo, data, delay)
+        call.reply = frame.answer(b"", outputs, level=1)
 
-def _subscribe(call: Call, frame: _Frame, connection: Connection) -> None:
-    """The call's own handle is on the queue. That on the subscription leads the outputs."""
-    body = call.body
-    body.integer()
-    lsd, sd = body.part(layouts.SPI_SUBSCRIBE), body.part(MQSD)
-    call.reply = frame.answer(integers(body.form, _UNUSABLE) + lsd.data + sd.data)
-    shared = bool(lsd.fields["options"] & _SHARED)
-    number, call.handle, identity, answered = objects.subscribe(
-        connection, sd, call.handle, shared=shared
-    )
-    call.reply = frame.answer(integers(body.form, number) + lsd.answer({"id": identity}) + answered)
+    def _reserve(self, call: Call, frame: _Frame) -> None:
+        """A client that does not await its puts gives them their MsgIds itself."""
+        length, count = call.body.integers(2)
+        if length != ID_LENGTH or not 0 < count < RESERVED_IDS:
+            raise PeerError(f"it asks for {count} ids of {length} bytes")
+        call.reply = frame.answer(integers(call.body.form, count, length) + self._ids.reserve())
 
-
-def _put(call: Call, frame: _Frame, puts: Puts) -> None:
-    md, pmo = frame.returned.part(MQMD), frame.returned.part(MQPMO)
-    if frame.level != _VERSIONS[_Verb.PUT][1]:
-        raise PeerError(f"its put is of version {frame.level}")
-    inputs = call.body.fields(layouts.SPI_PUT)
-    call.reply = frame.answer(b"", level=1)
-    delay = (inputs["delay_high"] << 32 | inputs["delay_low"]) / 1000
-    outputs = puts.put(call, call.handle, md, pmo, call.body.take(inputs["length"]), delay)
-    call.reply = frame.answer(b"", outputs, level=1)
+    def _notify(self, call: Call, frame: _Frame) -> None:
+        """One of the client's threads is ending another's wait."""
+        (_, reason), connection_id = call.body.integers(2), call.body.take(ID_LENGTH)
+        call.reply = frame.answer(b"")
+        if connection_id != self._connection.caller.id:
+            raise MQError(Reason.HCONN_ERROR, "a connection can interrupt only its own gets")
+        self._deliveries.interrupt(reason)

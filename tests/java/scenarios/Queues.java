@@ -131,7 +131,7 @@ class Queues extends Checks {
             equal(List.of("pong"), drain(consumer));
         }
         replies.delete();
-        refused(2085, () -> scene.send(replies.getQueueName(), "late"));
+        refused(2085, () -> responder.createProducer().send(asked.getJMSReplyTo(), "late"));
     }
 
     static void refusalsHaveTheirReasons(Scene scene) throws Exception {

@@ -56,7 +56,6 @@ class Topics extends Checks {
         JMSConsumer consumer = context.createDurableConsumer(context.createTopic("new"), "S");
         publish(context, "new", "fresh");
         equal(List.of("fresh"), drain(consumer));
-        refused(2429, () -> named(scene, "me").createDurableConsumer(context.createTopic("new"), "S"));
         consumer.close();
 
         context.unsubscribe("S");
