@@ -128,7 +128,7 @@ class Connection:
         inquiry.set_attributes(self._manager.queues, self.object(number), settings)
 
     def subscribe(
-        self, request: SubscriptionDescriptor, *, shared: bool = False
+        self, request: SubscriptionDescriptor
     ) -> tuple[int, int | None, SubscriptionInfo]:
         """Return its handle, one on its queue if that is managed, and its settings."""
         options = sub_options(request.options)

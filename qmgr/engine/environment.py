@@ -29,7 +29,7 @@ class Environment:
     pinned_bytes: int = limits.PINNED_BYTES
 
 
-RESERVED_IDS = 1 << 24
+RESERVED_IDS = 256
 
 
 class Identifiers:
@@ -46,7 +46,7 @@ class Identifiers:
         self.connection = map((b"AMQC" + self._short_name).__add__, serials).__next__
 
     def reserve(self) -> bytes:
-        """A MsgId that ends in three zero bytes, which a client may count up in."""
+        """A MsgId that ends in a zero byte, in which a client may count up."""
         first = (int.from_bytes(self._serial()) // RESERVED_IDS + 1) * RESERVED_IDS
         self._count_from(first)
         reserved = self.message()

@@ -23,8 +23,8 @@ class Requests:
     def crash(self, _):
         self.server.daemon.crash_and_restart()
 
-    def restart(self, how):
-        self.server.end(reconnect=how == "reconnect")
+    def restart(self, _):
+        self.server.end(reconnect=True)
         self.server.daemon.start()
 
     def quiesce(self, _):

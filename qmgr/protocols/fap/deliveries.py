@@ -7,12 +7,12 @@ A listener's requests do not wait, and count only while its connection is starte
 from dataclasses import dataclass
 from functools import partial
 
-from qmgr.mqi.options import GetOption
 from qmgr.engine.agenda import SliceSpent
 from qmgr.engine.connection import Connection
 from qmgr.engine.receptions import WaitingGet
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import ID_LENGTH, NO_ID, ReceivedMessage
+from qmgr.mqi.options import GetOption
 from qmgr.mqi.packed_messages import Match, get_request
 from qmgr.mqi.packing import Fields
 from qmgr.mqi.reasons import Reason

@@ -43,6 +43,8 @@ class Offer:
         self.fields = fields = self._part.fields
         if not fields["abilities1"] & _MQI_REQUESTS:
             raise PeerError("it is from a queue manager of IBM's, which cannot join this one")
+        if fields["sharing"] < 1:
+            raise PeerError("its channel has SHARECNV(0); give it 1 or more")
         if fields["segment_size"] not in _SEGMENT_SIZES:
             raise PeerError(f"it offers segments of {fields['segment_size']} bytes")
 
@@ -66,7 +68,7 @@ class Offer:
             objections[f"refused{number}"] = offered[f"abilities{number}"] & ~have
         ours.update(manager=manager, manager_id=manager_id, product=_PRODUCT, tail_length=0)
         # With a socket to each conversation, one that is stalled holds up no other.
-        ours["sharing"] = min(offered["sharing"], 1)
+        ours["sharing"] = 1
         return Terms(
             self._part.answer(ours | objections) + self._tail,
             not any(objections.values()),

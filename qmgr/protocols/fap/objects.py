@@ -1,5 +1,7 @@
 """Opens and subscriptions: from their structures to the engine, and back."""
 
+from msgspec.structs import replace
+
 from qmgr.engine.connection import Connection
 from qmgr.engine.handles import ObjectHandle
 from qmgr.mqi import pcf
@@ -65,8 +67,8 @@ def subscribe(
 ) -> tuple[int, int, bytes, bytes]:
     """Return the handles on it and on its queue, its id, and the MQSD with its outputs."""
     name = connection.destination(destination) if destination > 0 else ""
-    request = subscription_of(sd.fields, sd.string, name)
-    number, managed, info = connection.subscribe(request, shared=shared)
+    request = replace(subscription_of(sd.fields, sd.string, name), shared=shared)
+    number, managed, info = connection.subscribe(request)
     changes = {"sub_correl_id": info.correl_id, "sub_level": info.level}
     strings = {"res_object_string": info.topic}
     if info.resumed:

@@ -2,7 +2,7 @@
 
 from qmgr.engine.connection import Connection
 from qmgr.engine.handles import ObjectHandle
-from qmgr.engine.provenance import LOCAL
+from qmgr.engine.provenance import LOCAL, Provenance
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.options import PutOption
 from qmgr.mqi.packed_messages import message_to_put, put_outputs
@@ -38,7 +38,8 @@ class Puts:
             if pmo.fields["recs_present"]:
                 raise MQError(Reason.RECS_PRESENT_ERROR, "distribution lists are not supported")
             message = message_to_put(md.fields, data)
-            how = message, options, pmo.fields["pub_level"], LOCAL, pmo.fields["context"]
+            provenance = Provenance(delay=delay) if delay else LOCAL
+            how = message, options, pmo.fields["pub_level"], provenance, pmo.fields["context"]
             receipt = connection.put(to, *how) if isinstance(to, int) else connection.put1(to, *how)
         except MQError as error:
             if not call.awaited:

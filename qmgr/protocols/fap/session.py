@@ -9,7 +9,6 @@ from qmgr.admin.services import Services
 from qmgr.channels.clients import Client
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.reasons import Reason
 from qmgr.objects.channels import CHANNEL
 from qmgr.protocols.fap import layouts, segments
 from qmgr.protocols.fap.body import Body, Part
@@ -24,8 +23,9 @@ from qmgr.wire.transport import Cancellable
 
 _END_CONVERSATION = 2
 _USER_AND_PASSWORD = 1
+# MQCNO_RECONNECT and MQCNO_RECONNECT_Q_MGR.
 _RECONNECT = 0x100_0000 | 0x400_0000
-_STATUS_ENDING, _STATUS_CLOSED, _STATUS_PROTOCOL_ERROR = 5, 7, 16
+_PROTOCOL_ERROR = 16
 
 
 class Session:
@@ -64,13 +64,8 @@ class Session:
             self._admitting.cancel()
         self._leave()
 
-    def dismiss(self, error: MQError, status: int = _STATUS_CLOSED) -> None:
-        """A client that is told nothing takes it for a failure, and so reconnects."""
-        if self._ended:
-            return
-        if self._line and error.reason is not Reason.RECONNECTING:
-            body = layouts.STATUS.pack({"code": status}, self._line.form)
-            self._line.send(self._route, Kind.STATUS, body, segments.ERROR | segments.CLOSE)
+    def dismiss(self, error: MQError) -> None:
+        """No way is known to tell the client why, or that it should not reconnect."""
         self._host.hang_up()
 
     def _leave(self) -> None:
@@ -214,7 +209,10 @@ class Session:
 
     def _breach(self, cause: str) -> None:
         self._core.complain("AMQ9504E", f"Closed the connection of {self._host.address}: {cause}")
-        self.dismiss(MQError(Reason.CONNECTION_BROKEN, cause), _STATUS_PROTOCOL_ERROR)
+        if line := self._line:
+            status = layouts.STATUS.pack({"code": _PROTOCOL_ERROR}, line.form)
+            line.send(self._route, Kind.STATUS, status, segments.ERROR | segments.CLOSE)
+        self._host.hang_up()
 
 
 def _text(data: bytes) -> str:

@@ -140,8 +140,9 @@ class Spi:
     def _reserve(self, call: Call, frame: _Frame) -> None:
         """A client that does not await its puts gives them their MsgIds itself."""
         length, count = call.body.integers(2)
-        if length != ID_LENGTH or not 0 < count < RESERVED_IDS:
+        if length != ID_LENGTH or count < 1:
             raise PeerError(f"it asks for {count} ids of {length} bytes")
+        count = min(count, RESERVED_IDS - 1)
         call.reply = frame.answer(integers(call.body.form, count, length) + self._ids.reserve())
 
     def _notify(self, call: Call, frame: _Frame) -> None:

@@ -64,7 +64,7 @@ class Connections extends Checks {
         equal("before", next(heard));
         until(() -> scene.shown("UNCOM", "DISPLAY QSTATUS(HEARD)").equals("NO"));
 
-        scene.ask("restart reconnect");
+        scene.ask("restart");
 
         refused(2003, work::commit);
         equal("a", next(consumer));
@@ -77,12 +77,14 @@ class Connections extends Checks {
         equal(0, scene.depth("Q"));
     }
 
-    static void aClientThatIsSentAwayDoesNotComeBack(Scene scene) throws Exception {
-        JMSContext context = reconnecting(scene, JMSContext.AUTO_ACKNOWLEDGE);
-        JMSConsumer consumer = consumer(context, "Q");
+    static void aClientThatDoesNotReconnectLosesNoMessage(Scene scene) throws Exception {
+        scene.send("Q", "a");
+        JMSContext work = scene.context(JMSContext.SESSION_TRANSACTED);
+        equal("a", next(consumer(work, "Q")));
 
-        scene.ask("restart");
+        scene.ask("crash");
 
-        refused(2009, consumer::receiveNoWait);
+        refused(2009, work::commit);
+        equal("a", next(consumer(scene.context(), "Q")));
     }
 }

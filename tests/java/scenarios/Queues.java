@@ -1,6 +1,8 @@
 import jakarta.jms.*;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.*;
 
 class Queues extends Checks {
@@ -29,6 +31,27 @@ class Queues extends Checks {
         scene.send("Q", "late");
 
         equal("late", text(waiting.get(PATIENCE, TimeUnit.MILLISECONDS)));
+    }
+
+    static void closingAConsumerEndsItsWait(Scene scene) throws Exception {
+        JMSConsumer consumer = consumer(scene.context(), "Q");
+        String status = "DISPLAY CHSTATUS(APP)", before = scene.shown("MSGS", status);
+        Future<Message> waiting = CompletableFuture.supplyAsync(consumer::receive);
+        until(() -> !scene.shown("MSGS", status).equals(before));
+
+        consumer.close();
+
+        equal(null, waiting.get(PATIENCE, TimeUnit.MILLISECONDS));
+    }
+
+    static void putsThatAreNotAwaitedHaveIdsOfTheirOwn(Scene scene) throws Exception {
+        scene.send("Q", numbers(600));
+        JMSContext context = scene.context();
+        Set<String> ids = new HashSet<>();
+        for (var each = context.createBrowser(context.createQueue("Q")).getEnumeration(); each.hasMoreElements(); ) {
+            ids.add(((Message) each.nextElement()).getJMSMessageID());
+        }
+        equal(600, ids.size());
     }
 
     static void shortWaitsThatRaceWithArrivalsLoseNothing(Scene scene) throws Exception {
