@@ -15,7 +15,7 @@ demo: $(READY)
 test: $(READY)
 	@# Thousands of commands are started, and each would compile its sources if caching is off.
 	@$(BIN)/python -m compileall -q $(SOURCES)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

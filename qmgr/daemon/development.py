@@ -16,7 +16,8 @@ APP, ADMIN = "app", "admin"
 APP_CHANNEL, ADMIN_CHANNEL = "DEV.APP.SVRCONN", "DEV.ADMIN.SVRCONN"
 
 _DEAD_LETTERS = "DEV.DEAD.LETTER.QUEUE"
-_USE = ("BROWSE", "DSP", "GET", "INQ", "PUT")
+# A JMS client passes on the context of a poison message as it moves it.
+_USE = ("BROWSE", "DSP", "GET", "INQ", "PASSALL", "PUT")
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.limits import NAME_LENGTH
 from qmgr.mqi.names import trim
 from qmgr.mqi.packing import Fields
 from qmgr.mqi.reasons import Reason
@@ -10,7 +11,9 @@ from qmgr.mqi.requests import ObjectDescriptor, SubscriptionDescriptor
 
 _NOT_APPLICABLE = -1
 _LAST_INTEGER_SELECTOR = 2000
-_TRIGGER_DATA, _TRIGGER_DATA_LENGTH = 2023, 64
+_TRIGGER_DATA = 2023
+# The texts that only some types of queue have, and that are not names. Others show asterisks.
+WIDTHS = {2004: 12, 2005: 8, _TRIGGER_DATA: 64, 2124: 20}
 
 
 def target_of(od: Fields, string: Callable[[str], str]) -> ObjectDescriptor:
@@ -56,7 +59,7 @@ def attributes_inquired(
     numbers, texts = [], b""
     for selector, value in zip(selectors, values, strict=True):
         if selector > _LAST_INTEGER_SELECTOR:
-            text = str(value or "")
+            text = "*" * WIDTHS.get(selector, NAME_LENGTH) if value is None else str(value)
             texts += text.encode(codec, "replace").ljust(len(text.encode()))
         else:
             numbers.append(value if isinstance(value, int) else _NOT_APPLICABLE)
@@ -74,7 +77,7 @@ def attributes_to_set(
                 raise MQError(Reason.INT_ATTRS_ARRAY_ERROR, "there are more selectors than values")
             settings.append((selector, number))
         elif selector == _TRIGGER_DATA:
-            data, texts = texts[:_TRIGGER_DATA_LENGTH], texts[_TRIGGER_DATA_LENGTH:]
+            data, texts = texts[: WIDTHS[selector]], texts[WIDTHS[selector] :]
             try:
                 settings.append((selector, trim(data.decode(codec))))
             except UnicodeDecodeError:

@@ -9,8 +9,8 @@ from qmgr.client.arguments import checked
 from qmgr.client.bridge.arguments import known, long, string_in, string_out, text, unpack
 from qmgr.client.bridge.hconn import Hconn, Hobj, find, using
 from qmgr.client.bridge.outcomes import OK, Outcome, mqi_call, warning
+from qmgr.mqi import packed_objects
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.names import trim
 from qmgr.mqi.options import SubOption
 from qmgr.mqi.packing import NATIVE, Fields
 from qmgr.mqi.reasons import Reason
@@ -18,9 +18,13 @@ from qmgr.mqi.requests import ObjectDescriptor, ObjectKind, SubscriptionDescript
 from qmgr.mqi.structures import MQOD, MQSD, MQSRO
 from qmgr.wire import frames
 
-_UNUSABLE = _NOT_APPLICABLE = -1
-_LAST_INTEGER_SELECTOR = 2000
-_TRIGGER_DATA, _TRIGGER_DATA_LENGTH = 2023, 64
+_UNUSABLE = -1
+_BAD_STRING = {
+    "object_string": Reason.OBJECT_STRING_ERROR,
+    "selection_string": Reason.SELECTION_STRING_ERROR,
+    "sub_name": Reason.SUB_NAME_ERROR,
+    "sub_user_data": Reason.SUB_USER_DATA_ERROR,
+}
 _ACTION_PUBLICATION = 1
 
 
@@ -47,17 +51,11 @@ def MQOPEN(number: int, packed: bytes, options: int) -> Outcome:
 
 
 def target_of(od: Fields) -> ObjectDescriptor:
-    if od["recs_present"]:
-        raise MQError(Reason.RECS_PRESENT_ERROR, "distribution lists are not supported")
-    return ObjectDescriptor(
-        kind=od["object_type"],
-        name=od["object_name"],
-        manager=od["object_qmgr_name"],
-        dynamic_name=od["dynamic_q_name"],
-        topic=string_in(od, "object_string", Reason.OBJECT_STRING_ERROR),
-        alternate_user=od["alternate_user_id"],
-        selector=string_in(od, "selection_string", Reason.SELECTION_STRING_ERROR),
-    )
+    return packed_objects.target_of(od, partial(_string, od))
+
+
+def _string(fields: Fields, name: str) -> str:
+    return string_in(fields, name, _BAD_STRING[name])
 
 
 @mqi_call()
@@ -95,19 +93,13 @@ def MQINQ(
     text_count: int,
     text_length: int,
 ) -> Outcome:
-    """The queue manager pads each text to its width, so they need only be joined."""
     with using(number) as hconn:
         hconn.hobj(hobj)
         wanted = _selectors(selectors)
         values = hconn.call(frames.Inquire, frames.Inquired, hobj, wanted).values
-    texts = b""
-    for selector, value in zip(wanted, values, strict=True):
-        if selector > _LAST_INTEGER_SELECTOR:
-            texts += str(value or "").encode()
-        else:
-            integers.append(value if isinstance(value, int) else _NOT_APPLICABLE)
+    numbers, texts, reason = packed_objects.attributes_inquired(wanted, values, NATIVE.codec)
+    integers += numbers
     lacking = [selector for selector, value in zip(wanted, values, strict=True) if value is None]
-    reason = Reason.SELECTOR_NOT_FOR_TYPE if lacking else None
     codes = warning("MQINQ", reason, f"this type of queue lacks the selectors {lacking}")
     return integers, texts.ljust(text_length), *codes
 
@@ -118,17 +110,11 @@ def MQSET(
 ) -> Outcome:
     with using(number) as hconn:
         hconn.hobj(hobj)
-        numbers = iter(integers)
-        settings: list[tuple[int, str | int]] = []
-        for selector in _selectors(selectors):
-            if selector <= _LAST_INTEGER_SELECTOR:
-                value = long(next(numbers, None), Reason.INT_ATTRS_ARRAY_ERROR, "each value")
-                settings.append((selector, value))
-            elif selector == _TRIGGER_DATA:
-                data, texts = texts[:_TRIGGER_DATA_LENGTH], texts[_TRIGGER_DATA_LENGTH:]
-                settings.append((selector, trim(text(data, Reason.CHAR_ATTRS_ERROR, "TRIGDATA"))))
-            else:
-                raise MQError(Reason.SELECTOR_ERROR, "the only text that MQSET changes is TRIGDATA")
+        numbers = [long(each, Reason.INT_ATTRS_ARRAY_ERROR, "each value") for each in integers]
+        given = text(texts, Reason.CHAR_ATTRS_ERROR, "TRIGDATA").encode() if texts else b""
+        settings = packed_objects.attributes_to_set(
+            _selectors(selectors), numbers, given, NATIVE.codec
+        )
         hconn.call(frames.Set, frames.Done, hobj, settings)
     return OK
 
@@ -177,22 +163,7 @@ def _destination(hconn: Hconn, hobj: int) -> str:
 
 
 def _subscription(sd: Fields, destination: str) -> SubscriptionDescriptor:
-    descriptor = SubscriptionDescriptor(
-        options=sd["options"],
-        topic=string_in(sd, "object_string", Reason.OBJECT_STRING_ERROR),
-        topic_object=sd["object_name"],
-        name=string_in(sd, "sub_name", Reason.SUB_NAME_ERROR),
-        destination=destination,
-        user_data=string_in(sd, "sub_user_data", Reason.SUB_USER_DATA_ERROR),
-        correl_id=sd["sub_correl_id"],
-        expiry=sd["sub_expiry"],
-        priority=sd["pub_priority"],
-        level=sd["sub_level"],
-        accounting_token=sd["pub_accounting_token"],
-        appl_identity_data=sd["pub_appl_identity_data"],
-        selector=string_in(sd, "selection_string", Reason.SELECTION_STRING_ERROR),
-        alternate_user=sd["alternate_user_id"],
-    )
+    descriptor = packed_objects.subscription_of(sd, partial(_string, sd), destination)
     return checked(descriptor, Reason.SUB_USER_DATA_ERROR)
 
 

@@ -28,7 +28,7 @@ class Calls:
         self._connection = connection
         self._line = line
         self._puts = Puts(connection)
-        self._deliveries = Deliveries(connection, line)
+        self._deliveries = Deliveries(connection, line, manager.core.complain)
         self._beyond = spi.Spi(connection, self._puts, self._deliveries, manager.core.ids)
 
     def handle(self, segment: Segment, body: Body) -> None:

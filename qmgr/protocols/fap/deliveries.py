@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from qmgr.engine.agenda import SliceSpent
+from qmgr.engine.complaints import Complaints
 from qmgr.engine.connection import Connection
 from qmgr.engine.receptions import WaitingGet
 from qmgr.mqi.errors import MQError
@@ -27,7 +28,8 @@ from qmgr.wire.transport import Cancellable
 
 _FOR_A_CALL, _NEW_SELECTION = 0x08, 0x10
 _STARTED = 0x2
-_INHIBITED_RETRY_SECONDS = 0.5
+_PASSING = Reason.GET_INHIBITED, Reason.OBJECT_DAMAGED
+_RETRY_SECONDS = 0.25
 _MATCHED = (
     (Match.MSG_ID, "msg_id", ID_LENGTH),
     (Match.CORREL_ID, "correl_id", ID_LENGTH),
@@ -45,7 +47,6 @@ class _Reader:
     asked: Fields
     route: Route
     confirming: bool = False
-    inhibited: bool = False
     sent: int = 0
     last_sent: int = 0
     last_ids: tuple[bytes, bytes] = NO_ID, NO_ID
@@ -86,7 +87,8 @@ class Deliveries:
     `_busy` has been sent a message, and asks for the next when it has dealt with that.
     """
 
-    def __init__(self, connection: Connection, line: Line) -> None:
+    def __init__(self, connection: Connection, line: Line, complain: Complaints) -> None:
+        self._complain = complain
         self._connection = connection
         self._host = line.host
         self._feed = Feed(line)
@@ -176,9 +178,6 @@ class Deliveries:
                 waiting = reader.pending = connection.wait(reader.handle, request, finish)
                 (waiting.time_up if reader.confirming else waiting.poke)()
                 return
-            if reader.inhibited:
-                reader.inhibited = False
-                self._feed.notify(reader.route, reader.handle, Code.GET_ALLOWED)
             if message or reader.confirming:
                 finish(message)
             else:
@@ -191,7 +190,7 @@ class Deliveries:
         if isinstance(outcome, ReceivedMessage):
             self._deliver(reader, outcome)
         elif outcome and outcome.reason is not Reason.NO_MSG_AVAILABLE:
-            self._refuse(reader, outcome.reason)
+            self._refuse(reader, outcome)
         if reader.confirming:
             self._feed.answer(reader.route, reader.handle, Code.CHECKED)
 
@@ -208,20 +207,19 @@ class Deliveries:
             self._busy = reader
             self._serve_listeners()
 
-    def _refuse(self, reader: _Reader, reason: Reason) -> None:
-        notify = partial(self._feed.notify, reader.route, reader.handle)
-        if reader.listens and reason is Reason.GET_INHIBITED:
-            if not reader.inhibited:
-                reader.inhibited = True
-                notify(Code.GET_INHIBITED)
-            retry = partial(self._retry, reader)
-            reader.pending = self._host.call_later(_INHIBITED_RETRY_SECONDS, retry)
+    def _refuse(self, reader: _Reader, error: MQError) -> None:
+        reason = error.reason
+        if reader.listens and reason in _PASSING:
+            # Once told of this, the client would never call the listener again.
+            reader.pending = self._host.call_later(_RETRY_SECONDS, partial(self._retry, reader))
             return
-        self._listening.pop(reader, None)
-        if reason is Reason.Q_MGR_QUIESCING:
-            notify(Code.QUIESCING)
-        else:
-            notify(Code.GET_FAILED, reason)
+        code = Code.QUIESCING if reason is Reason.Q_MGR_QUIESCING else Code.GET_FAILED
+        self._feed.notify(reader.route, reader.handle, code, reason)
+        if reader.listens:
+            # The client tells the program nothing until the connection ends.
+            del self._listening[reader]
+            self._complain("AMQ9510E", f"A listener of {self._connection.caller} ends: {error}")
+            self._host.call_later(0, self._host.hang_up)
 
     def _retry(self, reader: _Reader) -> None:
         reader.pending = None

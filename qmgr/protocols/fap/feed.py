@@ -24,8 +24,6 @@ _PLACE = int(sum(MessageFlag))
 class Code(IntEnum):
     """What a notification is about. One that asks for a reply gets the next number."""
 
-    GET_INHIBITED = 1
-    GET_ALLOWED = 2
     CONNECTION_STATE = 3
     QUIESCING = 7
     CHECKED = 11

@@ -1,7 +1,8 @@
-"""One socket of an IBM client, which carries one MQI connection at a time.
+"""One socket of an IBM client, which carries one MQI connection.
 
-new ─initial data─▶ agreed ─MQCONN─▶ admitting ─▶ connected ─MQDISC─▶ agreed
-                       └───────a refusal, or any breach─────────▶ ended
+new ─initial data─▶ agreed ─MQCONN─▶ admitting ─▶ connected ─MQDISC─▶ spent ─▶ ended
+                                         └──────────a refusal──────────▶
+A breach ends it at any point.
 """
 
 from qmgr.admin.logins import Arrival, Welcome
@@ -39,7 +40,7 @@ class Session:
         self._route = Route(segments.PLAIN)
         self._user = ""
         self._login: Login | None = None
-        self._ended = False
+        self._spent = self._ended = False
         self._admitting: Cancellable | None = None
         self._calls: Calls | None = None
         self._client: Client | None = None
@@ -74,6 +75,11 @@ class Session:
             client.leave()
             calls.end()
 
+    def _await_close(self) -> None:
+        """A client that sees its socket close may overlook the reply that came just before."""
+        self._spent = True
+        self._deadline = self._host.call_later(limits.FIRST_FRAME_SECONDS, self._host.hang_up)
+
     def _step(self) -> bool:
         if self._admitting:
             if self._reader.waiting > limits.FIRST_FRAME_BYTES:
@@ -89,7 +95,7 @@ class Session:
 
     def _handle(self, segment: Segment) -> None:
         line = self._line
-        if segment.kind == Kind.INITIAL_DATA and not self._calls:
+        if segment.kind == Kind.INITIAL_DATA and not (self._calls or self._spent):
             return self._negotiate(segment)
         if line is None:
             raise PeerError("it came before the initial data")
@@ -112,9 +118,9 @@ class Session:
                 self._calls.handle(segment, body)
                 if segment.kind == Kind.MQDISC:
                     self._leave()
-                    self._deadline = self._host.call_later(
-                        limits.FIRST_FRAME_SECONDS, self._host.hang_up
-                    )
+                    self._await_close()
+            case _ if self._spent:
+                raise PeerError("it came after the connection had ended")
             case Kind.USER_ID:
                 self._read_user(body)
             case Kind.CREDENTIALS:
@@ -171,9 +177,9 @@ class Session:
             waited, self._admitting = self._admitting, None
             if isinstance(outcome, MQError):
                 line.reply(segment, 0, call.data + rest, FAILED, outcome.reason)
-                self._host.hang_up()
-                return
-            line.reply(segment, 0, self._welcome(line, call, outcome) + rest)
+                self._await_close()
+            else:
+                line.reply(segment, 0, self._welcome(line, call, outcome) + rest)
             if waited:
                 self.receive(b"")
 

@@ -8,8 +8,10 @@ from itertools import chain
 
 from qmgr.engine.connection import Connection
 from qmgr.engine.environment import RESERVED_IDS, Identifiers
+from qmgr.engine.modes import INPUT
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import ID_LENGTH
+from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD
 from qmgr.protocols.fap import layouts, objects
@@ -20,6 +22,7 @@ from qmgr.protocols.fap.puts import Puts
 from qmgr.wire.codec import PeerError
 
 _SHARED = 0x10
+_SAVING_CONTEXT = 0x3
 
 
 class _Verb(IntEnum):
@@ -106,7 +109,10 @@ class Spi:
         lpoo, od = call.body.part(layouts.SPI_OPEN), call.body.part(MQOD)
         call.handle = UNUSABLE
         call.reply = frame.answer(lpoo.answer({"policy_length": 0}) + od.data)
-        call.handle, answered = objects.open_object(self._connection, od, lpoo.fields["options"])
+        options = lpoo.fields["options"]
+        if lpoo.fields["private"] & _SAVING_CONTEXT and options & INPUT:
+            options |= OpenOption.SAVE_ALL_CONTEXT
+        call.handle, answered = objects.open_object(self._connection, od, options)
         handle = self._connection.object(call.handle)
         policy = objects.empty_policy(handle.name)
         offset = frame.outputs_offset + len(lpoo.data) + len(answered)
@@ -123,6 +129,8 @@ class Spi:
         number, call.handle, identity, answered = objects.subscribe(
             self._connection, sd, call.handle, shared=shared
         )
+        # The client passes on the context of a poison message as it moves it.
+        self._connection.object(call.handle).saves_context = True
         outputs = integers(body.form, number) + lsd.answer({"id": identity}) + answered
         call.reply = frame.answer(outputs)
 

@@ -55,8 +55,10 @@ class Connections extends Checks {
         scene.send("Q", "a");
         BlockingQueue<String> heard = new LinkedBlockingQueue<>();
         JMSContext listening = reconnecting(scene, JMSContext.AUTO_ACKNOWLEDGE);
+        listening.setAutoStart(false);
         listening.createConsumer(listening.createTopic("news")).setMessageListener(each -> heard.add(text(each)));
         consumer(listening, "HEARD").setMessageListener(each -> heard.add(text(each)));
+        listening.start();
         JMSContext work = reconnecting(scene, JMSContext.SESSION_TRANSACTED);
         JMSConsumer consumer = consumer(work, "Q");
         equal("a", next(consumer));

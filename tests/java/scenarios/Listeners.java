@@ -120,6 +120,6 @@ class Listeners extends Checks {
 
         scene.ask("quiesce");
 
-        equal(2161, next(told));
+        equal(2202, next(told));
     }
 }

@@ -215,7 +215,7 @@ class Queues extends Checks {
         work.commit();
         producer.send(queue, "b").send(queue, "c");
 
-        refused(2003, work::commit);
+        refused(2053, work::commit);
 
         equal(List.of("a"), drain(work.createConsumer(queue)));
     }
