@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from tests.clients.scene import Server
@@ -34,8 +36,9 @@ class Requests:
         return str(text in self.server.daemon.log).lower()
 
 
-@pytest.fixture(params=CLIENTS)
+@pytest.fixture(params=CLIENTS if os.environ.get("EVERY_CLIENT") else ["jakarta-10.0", "javax-9.4"])
 def client(request):
+    """These two cover both artifacts and both releases, in half the time of all four."""
     return request.param
 
 

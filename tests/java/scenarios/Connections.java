@@ -67,6 +67,7 @@ class Connections extends Checks {
         until(() -> scene.shown("UNCOM", "DISPLAY QSTATUS(HEARD)").equals("NO"));
 
         scene.ask("restart");
+        until(() -> scene.shown("IPPROCS", "DISPLAY QLOCAL(Q)").equals("1"));
 
         refused(2003, work::commit);
         equal("a", next(consumer));

@@ -120,6 +120,7 @@ class Listeners extends Checks {
 
         scene.ask("quiesce");
 
-        equal(2202, next(told));
+        // It depends on whether the client reads our last word before it sees the socket close.
+        check(List.of(2202, 2009).contains(next(told)), "it was told something else");
     }
 }
