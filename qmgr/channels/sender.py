@@ -18,7 +18,7 @@ from qmgr.engine.receptions import Consumer
 from qmgr.mqi import limits, transmission
 from qmgr.mqi.conversion import convert
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.message import LITTLE_ENDIAN, Message, ReceivedMessage
+from qmgr.mqi.message import LITTLE_ENDIAN, Message, MessageFlag, ReceivedMessage
 from qmgr.mqi.names import quote
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
@@ -208,7 +208,8 @@ class Sender(Agent):
                 self._consumer.catch_up()
 
     def _converted(self, message: Message) -> Message:
-        if self._convert_to is None:
+        # A segment may end inside a character, and a new length would not meet the next Offset.
+        if self._convert_to is None or message.descriptor.msg_flags & MessageFlag.SEGMENT:
             return message
         converted, reason = convert(message, self._convert_to, LITTLE_ENDIAN)
         if reason:

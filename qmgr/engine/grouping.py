@@ -97,18 +97,18 @@ def _measure_segment(md: Descriptor, length: int) -> None:
 def segments(message: Message, room: int) -> list[Message]:
     """Cut a message into bodies of at most `room` bytes. One that cannot be cut is left whole."""
     md, body = message.descriptor, message.body
-    size = room - room % _SEGMENT_UNIT
+    part, size = Part.of(md), room - room % _SEGMENT_UNIT
     if (
         not md.msg_flags & SEGMENTATION_ALLOWED
         or not room < len(body) <= size * limits.SEGMENTS
-        or md.offset + len(body) > LARGEST
+        or part.offset + len(body) > LARGEST
     ):
         return [message]
     pieces = []
     for start in range(0, len(body), size):
         data = body[start : start + size]
-        last = start + size >= len(body) and Part.of(md).ends_message
+        last = start + size >= len(body) and part.ends_message
         flags = md.msg_flags & ~LAST_SEGMENT | SEGMENT | (LAST_SEGMENT if last else 0)
-        piece = replace(md, offset=md.offset + start, msg_flags=flags, original_length=len(data))
+        piece = replace(md, offset=part.offset + start, msg_flags=flags, original_length=len(data))
         pieces.append(Message(data, piece, message.properties))
     return pieces

@@ -6,8 +6,9 @@ from qmgr import DeadLetterHeader, Descriptor, Message, RfhHeader
 from qmgr import GetOption as Get
 from qmgr.mqi import headers, pcf, transmission
 from qmgr.mqi.conversion import convert
+from qmgr.mqi.message import MessageFlag
 from tests.channels.scenes import pair
-from tests.messages.program import BIG, LITTLE, rfh2
+from tests.messages.program import BIG, LITTLE, Program, rfh2
 
 USR = "<usr><a>é</a></usr>"
 
@@ -113,3 +114,14 @@ def test_a_channel_converts_for_its_partner_or_else_dead_letters(network):
     assert there.drain("Q") == [b"\xe9"]
     header, data = DeadLetterHeader.split(*here.take_all("DEAD"))
     assert (header.reason, data) == (2119, "€".encode())
+
+
+def test_a_channel_leaves_segments_to_be_converted_once_they_are_joined(network):
+    network["B"].mqsc("ALTER QMGR CCSID(819)")
+    here, there = pair(network, sending="CONVERT(YES)")
+    for flags, offset in (MessageFlag.SEGMENT, 0), (MessageFlag.LAST_SEGMENT, 4):
+        place = {"group_id": b"G" * 24, "msg_flags": flags, "offset": offset}
+        here.put("Q", "éé".encode(), manager="B", format="MQSTR", **place)
+    network.run()
+
+    assert Program(there).drain(Get.COMPLETE_MSG | Get.CONVERT) == [b"\xe9" * 4]

@@ -160,3 +160,12 @@ def test_a_report_has_its_causes_place_and_whole_headers(app):
     md = report.descriptor
     assert report.body == header + bytes(100)
     assert (md.group_id, md.msg_seq_number, md.original_length) == (A, 7, len(header) + 300)
+
+
+def test_an_unused_offset_does_not_displace_the_segments(app):
+    app.node.mqsc("ALTER QLOCAL(Q) MAXMSGL(40)")
+    mover = Program(app.node, options=OpenOption.OUTPUT | OpenOption.SET_ALL_CONTEXT)
+
+    mover.put(bytes(100), Put.SET_ALL_CONTEXT, msg_flags=Flag.SEGMENTATION_ALLOWED, offset=7)
+
+    assert app.drain(Get.COMPLETE_MSG) == [bytes(100)]
