@@ -5,6 +5,7 @@ import struct
 
 from msgspec.structs import replace
 
+from qmgr import MQError
 from qmgr.mqi import pcf
 from qmgr.mqi.pcf import Comparison, Integer, IntegerFilter, String, StringFilter
 from qmgr.objects.command import Verb
@@ -12,6 +13,7 @@ from qmgr.objects.forms import FORMS
 from qmgr.objects.kinds import Choice, Several
 from qmgr.objects.pcf import values
 from qmgr.objects.pcf.operations import OPERATIONS
+from tests.messages.program import rfh2
 from tests.pcf.console import P, request
 
 A = {P.Q_NAME: "A"}
@@ -64,6 +66,38 @@ def test_damaged_bytes_are_answered(console):
         reasons.add(console.exchange(bytes(body[:cut]))[0].reason)
 
     assert reasons >= {0, 3001, 3002, 3003, 3004, 3005, 3006, 3010, 3011, 3013, 3016, 3027, 3246}
+    assert console.ask("PING_Q_MGR") == [{}]
+
+
+def damaged(chance, sound, junk):
+    data = bytearray(sound)
+    data[chance.randrange(len(data))] = chance.choice(junk)
+    return bytes(data)
+
+
+def test_damaged_selectors_are_answered(console):
+    chance, reasons = random.Random(3), set()
+    for turn in range(100):
+        selector = damaged(chance, b"a LIKE 'r%' AND (n + 1) > 2", b"()'\",.=<! x").decode()
+        given = {P.SUB_NAME: f"S{turn}", P.TOPIC_STRING: "t", P.DESTINATION_CLASS: 1}
+        command = request("CREATE_SUBSCRIPTION", {**given, P.SUB_SELECTOR: selector})
+        reasons.add(console.exchange(command)[0].reason)
+
+    assert reasons == {0, 2459}
+    assert console.ask("PING_Q_MGR") == [{}]
+
+
+def test_a_command_behind_a_damaged_mqrfh2_is_refused_at_the_put_or_else_answered(console):
+    chance, reasons = random.Random(4), set()
+    for _ in range(200):
+        header = damaged(chance, rfh2("<usr><a>1</a></usr>", then="MQADMIN"), b"<>/& \0\1\xffa")
+        try:
+            reasons.add(console.exchange(header + pcf.pack(PING), format="MQHRF2")[0].reason)
+        except MQError as refusal:
+            reasons.add(refusal.reason)
+
+    assert {2334, 2421, 3023} <= reasons
+    assert 2195 not in reasons
     assert console.ask("PING_Q_MGR") == [{}]
 
 
