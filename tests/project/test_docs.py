@@ -14,7 +14,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 @pytest.mark.parametrize(
     ("page", "printed"),
     [
-        ("README.md", ["210 for 3"]),
+        ("README.md", ["", "210 for 3"]),
         ("docs/python.md", ["42", "1000"]),
         ("docs/asyncio.md", ["PRICE? 3"]),
     ],
