@@ -27,8 +27,9 @@ class Calls:
     def __init__(self, manager: QueueManager, connection: Connection, line: Line) -> None:
         self._connection = connection
         self._line = line
+        self._complain = manager.core.complain
         self._puts = Puts(connection)
-        self._deliveries = Deliveries(connection, line, manager.core.complain)
+        self._deliveries = Deliveries(connection, line, self._complain)
         self._beyond = spi.Spi(connection, self._puts, self._deliveries, manager.core.ids)
 
     def handle(self, segment: Segment, body: Body) -> None:
@@ -43,10 +44,16 @@ class Calls:
                 completion = WARNING if call.reason else OK
             except MQError as error:
                 completion, call.reason = FAILED, error.reason
+                self._explain(error)
             if call.awaited:
                 self._line.reply(segment, call.handle, call.reply, completion, call.reason)
         else:
             raise PeerError("this queue manager does not know that type")
+
+    def _explain(self, error: MQError) -> None:
+        """A reply has no room for a cause. Those that concern authority are logged already."""
+        if error.reason is not Reason.NOT_AUTHORIZED and not isinstance(error, objects.NoPolicies):
+            self._complain("AMQ9509W", f"Refused {self._connection.caller}: {error}")
 
     def end(self) -> None:
         self._deliveries.end()

@@ -20,12 +20,16 @@ _POLICIES = "SYSTEM.PROTECTION.POLICY.QUEUE"
 _POLICY_ERRORS = "SYSTEM.PROTECTION.ERROR.QUEUE"
 
 
+class NoPolicies(MQError):
+    """A refusal that the client expects, and of which its program never hears."""
+
+
 def open_object(connection: Connection, od: Part, options: int) -> tuple[int, bytes]:
     """Return the handle, and the MQOD with its outputs."""
     target = target_of(od.fields, od.string)
     if target.name == _POLICIES and options == OpenOption.BROWSE:
         # It looks there before a put that has no open. Few users would have authority to.
-        raise MQError(Reason.UNKNOWN_OBJECT_NAME, "there are no message protection policies")
+        raise NoPolicies(Reason.UNKNOWN_OBJECT_NAME, "there are no message protection policies")
     number = connection.open(target, options)
     handle = connection.object(number)
     queue, manager = handle.resolved

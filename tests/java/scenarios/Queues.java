@@ -171,6 +171,7 @@ class Queues extends Checks {
         refused(2053, () -> producer.send(context.createQueue("FULL"), "x"));
         refused(2030, () -> producer.send(context.createQueue("SMALL"), "x"));
 
+        equal("true", scene.ask("logged QLOCAL('FULL') is at MAXDEPTH(0)"));
         producer.send(context.createQueue("Q"), "still connected");
         equal(1, scene.depth("Q"));
     }
