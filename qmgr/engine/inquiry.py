@@ -53,13 +53,17 @@ def veiled(object_type: ObjectType, values: Mapping[str, Value]) -> dict[str, Va
     return shown
 
 
+def check_selectors(count: int) -> None:
+    if count > _MOST_SELECTORS:
+        raise MQError(Reason.SELECTOR_LIMIT_EXCEEDED, f"the most selectors is {_MOST_SELECTORS}")
+
+
 def inquire(
     queues: Queues, handle: ObjectHandle, selectors: Sequence[str | int]
 ) -> list[Value | None]:
     """None answers for a queue attribute that this type of queue lacks, which is warning 2068."""
     definition = _opened_for(handle, OpenOption.INQUIRE, Reason.NOT_OPEN_FOR_INQUIRE)
-    if len(selectors) > _MOST_SELECTORS:
-        raise MQError(Reason.SELECTOR_LIMIT_EXCEEDED, f"the most selectors is {_MOST_SELECTORS}")
+    check_selectors(len(selectors))
     values = current_values(queues, definition)
     answers: list[Value | None] = []
     for selector in selectors:

@@ -108,6 +108,12 @@ def depth(server):
         (Kind.MQPUT, PUT[:-1], WHOLE, "0 bytes left, where 1 are expected"),
         (Kind.MQPUT, PUT, segments.LAST, "out of order"),
         (Kind.SPI, spi(4, b"", b""), WHOLE, "did not offer the verb 4"),
+        (
+            Kind.NOTIFICATION,
+            layouts.NOTIFICATION.pack({"code": 2**31 - 1}, FORM),
+            WHOLE | 1,
+            "code",
+        ),
         (Kind.REQUEST, layouts.REQUEST.pack({"handle": 7}, FORM), WHOLE, "handle 7 is not open"),
     ],
 )
@@ -174,6 +180,22 @@ def test_damaged_calls_never_harm_the_queue_manager(server):
     peer.socket.close()
     until(lambda: "Traceback" in server.daemon.log or not server.clients())
     assert "Traceback" not in server.daemon.log
+
+
+def test_a_client_that_stops_reading_is_sent_no_more_until_it_reads(server):
+    peer, handles = working(server), range(2, 12)
+    for handle in handles:
+        peer.send(Kind.MQOPEN, OPEN)
+        request = {"handle": handle, "flags": 0x18, "options": 4, "max_length": -1}
+        selection = layouts.SELECTION.pack({"md_version": 2}, FORM)
+        peer.send(Kind.REQUEST, layouts.REQUEST.pack(request, FORM) + selection)
+    peer.send(Kind.MQBACK, call())
+    assert peer.survives()
+
+    server.fill(*[bytes(4_000_000) for _ in handles], persistent=False)
+
+    assert 0 < depth(server) < len(handles)
+    until(lambda: peer.survives() and depth(server) == 0)
 
 
 def test_the_widths_of_absent_texts_are_those_of_the_tables():

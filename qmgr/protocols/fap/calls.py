@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from qmgr.engine.connection import Connection
+from qmgr.engine.inquiry import check_selectors
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.packed_objects import attributes_inquired, attributes_to_set, target_of
+from qmgr.mqi.packed_objects import attributes_inquired, attributes_to_set
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.structures import MQMD, MQOD, MQPMO, MQSD, MQSRO, MQSTS
 from qmgr.protocols.fap import layouts, objects, spi
@@ -19,6 +20,7 @@ from qmgr.protocols.fap.segments import Kind, Segment
 from qmgr.wire.codec import PeerError
 
 _QUIESCE = 0x20
+_LONGEST_TEXT = 256
 
 
 class Calls:
@@ -47,6 +49,8 @@ class Calls:
                 self._explain(error)
             if call.awaited:
                 self._line.reply(segment, call.handle, call.reply, completion, call.reason)
+            if segment.kind in (Kind.MQCMIT, Kind.MQBACK):
+                self._deliveries.settle()
         else:
             raise PeerError("this queue manager does not know that type")
 
@@ -54,6 +58,9 @@ class Calls:
         """A reply has no room for a cause. Those that concern authority are logged already."""
         if error.reason is not Reason.NOT_AUTHORIZED and not isinstance(error, objects.NoPolicies):
             self._complain("AMQ9509W", f"Refused {self._connection.caller}: {error}")
+
+    def resume(self) -> None:
+        self._deliveries.resume()
 
     def end(self) -> None:
         self._deliveries.end()
@@ -85,6 +92,8 @@ class Calls:
     def _inquire(self, call: Call) -> None:
         body = call.body
         count, integer_room, text_room = body.integers(3)
+        call.reply = integers(body.form, 0, 0, 0)
+        check_selectors(count)
         selectors = body.integers(count)
         call.reply = integers(body.form, count, 0, 0, *selectors)
         values = self._connection.inquire(call.handle, selectors)
@@ -101,6 +110,7 @@ class Calls:
     def _set(self, call: Call) -> None:
         body, call.reply = call.body, b""
         count, integer_count, text_length = body.integers(3)
+        check_selectors(max(count, integer_count, text_length // _LONGEST_TEXT))
         given = body.integers(count), body.integers(integer_count), body.take(text_length)
         self._connection.set(call.handle, attributes_to_set(*given, body.form.codec))
 
@@ -127,7 +137,7 @@ class Calls:
         body = call.body
         od, md, pmo, length = body.part(MQOD), body.part(MQMD), body.part(MQPMO), body.integer()
         call.keep_only_what_was_read()
-        outputs = self._puts.put(call, target_of(od.fields, od.string), md, pmo, body.take(length))
+        outputs = self._puts.put(call, od, md, pmo, body.take(length))
         call.reply = od.data + outputs + integers(body.form, length)
 
     def _status(self, call: Call) -> None:

@@ -7,12 +7,14 @@ A listener's requests do not wait, and count only while its connection is starte
 from dataclasses import dataclass
 from functools import partial
 
+from msgspec.structs import asdict
+
 from qmgr.engine.agenda import SliceSpent
 from qmgr.engine.complaints import Complaints
 from qmgr.engine.connection import Connection
 from qmgr.engine.receptions import WaitingGet
 from qmgr.mqi.errors import MQError
-from qmgr.mqi.message import ID_LENGTH, NO_ID, ReceivedMessage
+from qmgr.mqi.message import ID_LENGTH, Descriptor, ReceivedMessage
 from qmgr.mqi.options import GetOption
 from qmgr.mqi.packed_messages import Match, get_request
 from qmgr.mqi.packing import Fields
@@ -27,9 +29,12 @@ from qmgr.wire.codec import PeerError
 from qmgr.wire.transport import Cancellable
 
 _FOR_A_CALL, _NEW_SELECTION = 0x08, 0x10
-_STARTED = 0x2
+_STOPPED, _STARTED = 0x0, 0x2
+_ANSWERED = Code.CONNECTION_STATE, Code.QUEUE_STATE, Code.TRANSACTION_REVOKED
 _PASSING = Reason.GET_INHIBITED, Reason.OBJECT_DAMAGED
 _RETRY_SECONDS = 0.25
+_BY_IDS = int(Match.MSG_ID | Match.CORREL_ID)
+_BY_PLACE = int(Match.GROUP_ID | Match.MSG_SEQ_NUMBER | Match.OFFSET)
 _MATCHED = (
     (Match.MSG_ID, "msg_id", ID_LENGTH),
     (Match.CORREL_ID, "correl_id", ID_LENGTH),
@@ -49,7 +54,7 @@ class _Reader:
     confirming: bool = False
     sent: int = 0
     last_sent: int = 0
-    last_ids: tuple[bytes, bytes] = NO_ID, NO_ID
+    last: Descriptor | None = None
     pending: WaitingGet | Cancellable | None = None
 
     @property
@@ -59,17 +64,13 @@ class _Reader:
     def request(self) -> GetRequest:
         """A client that had too little room for a message asks for it again by its token."""
         selection, room = self.selection, self.asked["max_length"]
-        if selection["msg_token"] == token(self.last_sent):
-            msg_id, correl_id = self.last_ids
-            by_ids = int(Match.MSG_ID | Match.CORREL_ID)
-            selection = selection | {
-                "match_options": by_ids,
-                "msg_id": msg_id,
-                "correl_id": correl_id,
-            }
+        if self.last and selection["msg_token"] == token(self.last_sent):
+            match = _BY_IDS | (_BY_PLACE if self.last.msg_flags else 0)
+            selection = selection | asdict(self.last) | {"match_options": match, "md_version": 2}
+            selection |= {name: self.selection[name] for name in ("ccsid", "encoding")}
         md = {**selection, "version": selection["md_version"]}
         gmo = {**selection, **self.asked, "version": 3, "msg_handle": 0}
-        if gmo["options"] & GetOption.BROWSE_FIRST:
+        if gmo["options"] & GetOption.BROWSE_FIRST.value:
             # The client adds BROWSE_NEXT, for any messages after the first that we might send.
             gmo["options"] &= ~GetOption.BROWSE_NEXT.value
         return get_request(md, gmo, room if room >= 0 else None)
@@ -94,48 +95,67 @@ class Deliveries:
         self._feed = Feed(line)
         self._readers: dict[int, _Reader] = {}
         self._listening: dict[_Reader, None] = {}
+        self._stalled: dict[_Reader, None] = {}
         self._busy: _Reader | None = None
         self._started = False
 
     def request(self, segment: Segment, body: Body) -> None:
         reader = self._read(segment, body)
-        reader.pause()
-        self._listening.pop(reader, None)
+        self.withdraw(reader.handle)
         if is_before(reader.asked["last_received"], reader.last_sent):
             # This crossed with a message, which answers it.
             self._finish(reader, None)
-        elif reader.listens:
+            return
+        if self._busy is reader:
+            self._busy = None
+        if reader.listens:
             self._listening[reader] = None
-            if self._busy is reader:
-                self._busy = None
-            self._serve_listeners()
         else:
             self._get(reader)
+        self._serve_listeners()
 
     def notice(self, segment: Segment, body: Body) -> None:
         notice = body.fields(layouts.NOTIFICATION)
         if notice["code"] == Code.CONNECTION_STATE:
             self._started = notice["value"] == _STARTED
+            if notice["value"] == _STOPPED:
+                self.settle()
             self._serve_listeners()
         if segment.flags & segments.CONFIRM:
+            if notice["code"] not in _ANSWERED:
+                raise PeerError(f"it wants an answer to the code {notice['code']}")
             self._feed.answer(segment.route, notice["handle"], notice["code"] + 1)
 
     def interrupt(self, reason: int) -> None:
         for reader in self._readers.values():
-            if reader.pending and not reader.listens:
-                reader.pause()
+            if (reader.pending or reader in self._stalled) and not reader.listens:
+                self.withdraw(reader.handle)
                 self._feed.notify(reader.route, reader.handle, Code.GET_FAILED, reason)
 
     def withdraw(self, handle: int) -> None:
         if reader := self._readers.get(handle):
             reader.pause()
             self._listening.pop(reader, None)
+            self._stalled.pop(reader, None)
 
     def forget(self, handle: int) -> None:
-        reader = self._readers.pop(handle, None)
-        if reader is self._busy:
+        self._readers.pop(handle, None)
+        if not self._connection.caller.unit.has_gets:
+            self.settle()
+
+    def settle(self) -> None:
+        """A listener that closed itself never asks again: its turn ends with its unit of work."""
+        if self._busy and self._busy.handle not in self._readers:
             self._busy = None
             self._serve_listeners()
+
+    def resume(self) -> None:
+        """Carry on now that the client is reading again."""
+        while self._stalled and self._host.has_room():
+            reader = next(iter(self._stalled))
+            del self._stalled[reader]
+            self._get(reader)
+        self._serve_listeners()
 
     def end(self) -> None:
         for handle in self._readers:
@@ -163,7 +183,7 @@ class Deliveries:
     def _serve_listeners(self) -> None:
         """In the order in which they asked, so that each has its turn."""
         for reader in list(self._listening):
-            if self._busy or not self._started:
+            if self._busy or not self._started or not self._host.has_room():
                 reader.pause()
             elif reader.pending is None and reader in self._listening:
                 self._get(reader)
@@ -201,7 +221,12 @@ class Deliveries:
             reader.route, message, queue, reader.handle, reader.sent, reader.selection
         )
         reader.last_sent = self._feed.sent
-        reader.last_ids = message.descriptor.msg_id, message.descriptor.correl_id
+        reader.last = message.descriptor
+        if not self._host.has_room():
+            for other in self._readers.values():
+                if other.pending and not other.listens:
+                    other.pause()
+                    self._stalled[other] = None
         if reader.listens:
             del self._listening[reader]
             self._busy = reader

@@ -25,7 +25,9 @@ class Code(IntEnum):
     """What a notification is about. One that asks for a reply gets the next number."""
 
     CONNECTION_STATE = 3
+    QUEUE_STATE = 5
     QUIESCING = 7
+    TRANSACTION_REVOKED = 9
     CHECKED = 11
     GET_FAILED = 14
 

@@ -15,6 +15,7 @@ from qmgr.wire.codec import PeerError
 LEVEL = 12
 _OLDEST_LEVEL = 10
 _LATIN_1 = 819
+_LONGEST_HEARTBEAT = 999_999
 _SEGMENT_SIZES = range(1024, 1 << 20)
 _MQI_REQUESTS = 0x20
 # Of each byte of abilities, those that we have: MQI calls in pieces, with conversion; the SPI;
@@ -55,7 +56,7 @@ class Offer:
             "level": min(offered["level"], LEVEL),
             "ccsid": offered["ccsid"] if _is_like_ascii(offered["ccsid"]) else _LATIN_1,
             "max_length": min(offered["max_length"], max_length),
-            "heartbeat": max(offered["heartbeat"], heartbeat),
+            "heartbeat": max(min(offered["heartbeat"], _LONGEST_HEARTBEAT), heartbeat),
             "header_compression": b"\0".ljust(2, b"\xff"),
             "data_compression": b"\0".ljust(16, b"\xff"),
             "key_reset": 0,
@@ -77,7 +78,7 @@ class Offer:
             offered["channel"],
             ours["heartbeat"],
             ours["max_length"],
-            offered["pid"],
+            max(offered["pid"], 0),
         )
 
 

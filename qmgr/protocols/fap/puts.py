@@ -6,9 +6,9 @@ from qmgr.engine.provenance import LOCAL, Provenance
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.options import PutOption
 from qmgr.mqi.packed_messages import message_to_put, put_outputs
+from qmgr.mqi.packed_objects import target_of
 from qmgr.mqi.packing import Fields
 from qmgr.mqi.reasons import Reason
-from qmgr.mqi.requests import ObjectDescriptor
 from qmgr.protocols.fap.body import Part
 from qmgr.protocols.fap.call import Call
 from qmgr.protocols.fap.line import FAILED, WARNING
@@ -25,7 +25,7 @@ class Puts:
     def put(
         self,
         call: Call,
-        to: int | ObjectDescriptor,
+        to: int | Part,
         md: Part,
         pmo: Part,
         data: bytes,
@@ -40,7 +40,10 @@ class Puts:
             message = message_to_put(md.fields, data)
             provenance = Provenance(delay=delay) if delay else LOCAL
             how = message, options, pmo.fields["pub_level"], provenance, pmo.fields["context"]
-            receipt = connection.put(to, *how) if isinstance(to, int) else connection.put1(to, *how)
+            if isinstance(to, int):
+                receipt = connection.put(to, *how)
+            else:
+                receipt = connection.put1(target_of(to.fields, to.string), *how)
         except MQError as error:
             if not call.awaited:
                 self._spoiled |= bool(options & _SYNCPOINT)
@@ -50,20 +53,24 @@ class Puts:
         if not call.awaited:
             counter = "put_warning_count" if receipt.warning else "put_success_count"
             self._count(counter, to, WARNING, receipt.warning)
-        queue, manager = connection.object(to).resolved if isinstance(to, int) else (to.name, "")
+        queue, manager = (
+            connection.object(to).resolved if isinstance(to, int) else (self._name(to), "")
+        )
         resolved = {"known_dest_count": 1, "resolved_q_name": queue, "resolved_qmgr_name": manager}
         return md.answer(put_outputs(receipt.descriptor)) + pmo.answer(resolved)
 
-    def _count(
-        self, counter: str, to: int | ObjectDescriptor, completion: int, reason: Reason | None
-    ) -> None:
+    def _count(self, counter: str, to: int | Part, completion: int, reason: Reason | None) -> None:
         """MQSTAT tells of the first failure, or else of the first warning."""
         status = self._status
         status[counter] = status.get(counter, 0) + 1
         if reason and completion > status.get("comp_code", 0):
-            named = self._connection.handles.get(to) if isinstance(to, int) else to
-            name = named.name if isinstance(named, ObjectHandle | ObjectDescriptor) else ""
-            status.update(comp_code=completion, reason=reason, object_name=name)
+            status.update(comp_code=completion, reason=reason, object_name=self._name(to))
+
+    def _name(self, to: int | Part) -> str:
+        if isinstance(to, Part):
+            return str(to.fields["object_name"])
+        handle = self._connection.handles.get(to)
+        return handle.name if isinstance(handle, ObjectHandle) else ""
 
     def take_status(self) -> Fields:
         status, self._status = self._status, {}

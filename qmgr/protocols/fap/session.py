@@ -55,6 +55,8 @@ class Session:
             self._breach(str(error))
 
     def resume(self) -> None:
+        if self._calls:
+            self._calls.resume()
         self.receive(b"")
 
     def end(self, unread: bytes = b"") -> None:

@@ -110,8 +110,8 @@ class Spi:
         call.handle = UNUSABLE
         call.reply = frame.answer(lpoo.answer({"policy_length": 0}) + od.data)
         options = lpoo.fields["options"]
-        if lpoo.fields["private"] & _SAVING_CONTEXT and options & INPUT:
-            options |= OpenOption.SAVE_ALL_CONTEXT
+        if lpoo.fields["private"] & _SAVING_CONTEXT and options & INPUT.value:
+            options |= OpenOption.SAVE_ALL_CONTEXT.value
         call.handle, answered = objects.open_object(self._connection, od, options)
         handle = self._connection.object(call.handle)
         policy = objects.empty_policy(handle.name)
@@ -129,8 +129,9 @@ class Spi:
         number, call.handle, identity, answered = objects.subscribe(
             self._connection, sd, call.handle, shared=shared
         )
-        # The client passes on the context of a poison message as it moves it.
-        self._connection.object(call.handle).saves_context = True
+        if call.handle > 0:
+            # The client passes on the context of a poison message as it moves it.
+            self._connection.object(call.handle).saves_context = True
         outputs = integers(body.form, number) + lsd.answer({"id": identity}) + answered
         call.reply = frame.answer(outputs)
 

@@ -74,6 +74,30 @@ class Listeners extends Checks {
         equal(List.of(0, 1), List.of(scene.depth("Q"), scene.depth("REFUSED")));
     }
 
+    static void aListenerThatClosesItselfCommitsOnlyItsOwnMessage(Scene scene) throws Exception {
+        scene.mqsc("DEFINE QLOCAL(OTHER)");
+        scene.send("Q", "first");
+        BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
+        Connection connection = scene.connection();
+        Session session = connection.createSession(Session.SESSION_TRANSACTED);
+        MessageConsumer[] closing = {null};
+        closing[0] = listen(session, "Q", message -> {
+            try {
+                scene.send("OTHER", "second");
+                closing[0].close();
+                session.commit();
+            } catch (JMSException error) {
+                seen.add(error);
+            }
+        });
+        listen(session, "OTHER", message -> seen.add(text(message)));
+        connection.start();
+
+        equal("second", next(seen));
+        connection.close();
+        equal(List.of(0, 1), List.of(scene.depth("Q"), scene.depth("OTHER")));
+    }
+
     static void closingInTheMiddleOfAStreamLosesNothing(Scene scene) throws Exception {
         scene.send("Q", numbers(150));
         List<String> heard = Collections.synchronizedList(new ArrayList<>());
