@@ -24,13 +24,18 @@ def is_installed() -> bool:
 
 def libraries(*artifacts: str) -> str:
     """The class path of some `group:artifact:version`s, with all that they need."""
+    dependencies = "".join(_DEPENDENCY.format(*each.split(":")) for each in artifacts)
+    return libraries_of(_PROJECT.format(dependencies))
+
+
+def libraries_of(pom: str) -> str:
+    """The class path of a project, given the text of its pom.xml."""
 
     def fetch(folder: Path) -> None:
-        dependencies = "".join(_DEPENDENCY.format(*each.split(":")) for each in artifacts)
-        (folder / "pom.xml").write_text(_PROJECT.format(dependencies))
+        (folder / "pom.xml").write_text(pom, encoding="utf-8")
         _run(folder, "mvn", "-q", "-B", "dependency:build-classpath", "-Dmdep.outputFile=path")
 
-    return (_made(repr(artifacts), fetch) / "path").read_text()
+    return (_made(pom, fetch) / "path").read_text()
 
 
 def compiled(sources: Mapping[str, str], class_path: str) -> str:
