@@ -7,9 +7,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bench import administration, depth, fixture, latency
+from bench import administration, depth, fixture, jms, latency
 from bench.rig import daemon
 from bench.workloads import WORKLOADS, Workload
+from tools import maven
 from tools.scratch import use_scratch_home
 
 _RUNS = 3
@@ -25,6 +26,9 @@ def main(words: list[str]) -> None:
             f" {latency.syncs_a_second(Path(home)):,.0f} disk syncs a second."
             f" 1 KiB messages; median of {_RUNS} runs.\n"
         )
+        if words == ["jms"]:
+            _print_jms(Path(home))
+            return
         if not words:
             seconds = median(latency.start_up() for _ in range(_RUNS))
             print(f"strmqm to first message: {seconds:.2f} s\n")
@@ -47,8 +51,7 @@ def _print_rate(workload: Workload) -> None:
     for _ in range(_RUNS):
         with daemon():
             rates.append(workload.measure())
-    spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
-    print(f"{workload.title:32}{median(rates):>9,.0f}{spread:>20}{workload.target:>9,}", flush=True)
+    print(f"{workload.title:32}{_median_and_range(rates)}{workload.target:>9,}", flush=True)
 
 
 def _print_runmqsc() -> None:
@@ -82,6 +85,20 @@ def _print_depth() -> None:
         print(f"{f'  at depth {size:,}':32}{medians[-1][0]:>9.0f}{medians[-1][1]:>20.0f}")
     browsing, matching = (deep / shallow for shallow, deep in zip(*medians, strict=True))
     print(f"{'  growth (1 is none)':32}{browsing:>9.2f}{matching:>20.2f}\n", flush=True)
+
+
+def _print_jms(folder: Path) -> None:
+    if not maven.is_installed():
+        sys.exit("The JMS rates need a JDK and Maven.")
+    print(f"{'JMS messages a second':35}{'Server':9}{'Median':>9}{'Range':>20}")
+    for title, by_server in jms.rates(folder, _RUNS).items():
+        for server, rates in by_server.items():
+            print(f"{title:35}{server:9}{_median_and_range(rates)}")
+
+
+def _median_and_range(rates: list[float]) -> str:
+    spread = f"{min(rates):,.0f} to {max(rates):,.0f}"
+    return f"{median(rates):>9,.0f}{spread:>20}"
 
 
 def _print_slow_disk() -> None:
