@@ -12,7 +12,7 @@ import org.apache.activemq.artemis.jms.client.ActiveMQConnectionFactory;
 
 /** Given a server's kind, its port and a number of rounds, prints "title TAB rate" lines. */
 class Rates {
-    private static final int COUNT = 1000;
+    private static final int COUNT = 2000;
     private static final int BATCH = 100;
     private static final long PATIENCE_MS = 30_000;
     private static final byte[] BODY = new byte[1024];
