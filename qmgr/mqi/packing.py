@@ -42,8 +42,12 @@ class _Slot(NamedTuple):
 
 
 class _Arrangement(NamedTuple):
+    """`whole` reads every slot at once, and `texts` names those that are text."""
+
     slots: dict[str, _Slot]
     length: int
+    whole: struct.Struct
+    texts: tuple[str, ...]
 
 
 class Structure:
@@ -100,8 +104,12 @@ class Structure:
         return version
 
     def unpack(self, data: bytes, form: Form) -> Fields:
-        slots = self._arranged(self.version(data, form), form).slots
-        return self._defaults | {name: _read(data, slot, form) for name, slot in slots.items()}
+        slots, _, whole, texts = self._arranged(self.version(data, form), form)
+        fields: Fields = self._defaults.copy()
+        fields.update(zip(slots, whole.unpack_from(data), strict=True))
+        for name in texts:
+            fields[name] = _text(fields[name], form.codec)
+        return fields
 
     def pack(self, values: Mapping[str, Any], form: Form) -> bytes:
         """A new one, as long as its version makes it. What `values` lacks has its default."""
@@ -124,9 +132,9 @@ class Structure:
         return bytes(buffer)
 
     def _arranged(self, version: int, form: Form) -> _Arrangement:
-        if (version, form) not in self._arrangements:
-            self._arrangements[version, form] = _arrange(self._fields, version, form)
-        return self._arrangements[version, form]
+        if (arrangement := self._arrangements.get((version, form))) is None:
+            arrangement = self._arrangements[version, form] = _arrange(self._fields, version, form)
+        return arrangement
 
     def _error(self, fault: str) -> MQError:
         return MQError(self.reason, f"the {self.name} {fault}")
@@ -151,22 +159,26 @@ def _arrange(fields: tuple[_Field, ...], version: int, form: Form) -> _Arrangeme
     """Numbers lie at a multiple of their size, and the length is a multiple of the largest."""
     order, pointer = ">" if form.big_endian else "<", "Q" if form.pointer_size == 8 else "I"
     slots: dict[str, _Slot] = {}
-    offset, largest = 0, 1
+    offset, largest, codes = 0, 1, order
     for name, code, _, since in fields:
         if since <= version:
             packer = struct.Struct(order + code.replace("t", "s").replace("p", pointer))
             alignment = packer.size if len(code) == 1 else 1
+            codes += "x" * (-offset % alignment) + packer.format[1:]
             offset += -offset % alignment
             slots[name] = _Slot(offset, packer, packer.size if code.endswith("t") else 0)
             offset, largest = offset + packer.size, max(largest, alignment)
-    return _Arrangement(slots, offset + -offset % largest)
+    texts = tuple(name for name, slot in slots.items() if slot.width)
+    return _Arrangement(slots, offset + -offset % largest, struct.Struct(codes), texts)
 
 
 def _read(data: bytes, slot: _Slot, form: Form) -> Any:
     (value,) = slot.packer.unpack_from(data, slot.offset)
-    if slot.width:
-        return value.decode(form.codec, "replace").partition("\0")[0].rstrip(" ")
-    return value
+    return _text(value, form.codec) if slot.width else value
+
+
+def _text(data: bytes, codec: str) -> str:
+    return data.decode(codec, "replace").partition("\0")[0].rstrip(" ")
 
 
 def _padded(text: str, width: int, codec: str) -> bytes:

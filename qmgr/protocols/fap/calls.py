@@ -19,6 +19,7 @@ from qmgr.protocols.fap.puts import Puts
 from qmgr.protocols.fap.segments import Kind, Segment
 from qmgr.wire.codec import PeerError
 
+# MQCO_QUIESCE waits for what has been read ahead, and nothing ever is.
 _QUIESCE = 0x20
 _LONGEST_TEXT = 256
 
@@ -49,8 +50,6 @@ class Calls:
                 self._explain(error)
             if call.awaited:
                 self._line.reply(segment, call.handle, call.reply, completion, call.reason)
-            if segment.kind in (Kind.MQCMIT, Kind.MQBACK):
-                self._deliveries.settle()
         else:
             raise PeerError("this queue manager does not know that type")
 
@@ -82,9 +81,6 @@ class Calls:
     def _close(self, call: Call) -> None:
         options, call.reply = call.body.integer(), b""
         self._deliveries.withdraw(call.handle)
-        if options == _QUIESCE:
-            # The client deals with any message that is on its way, and closes again.
-            return
         call.reason = self._connection.close(call.handle, options & ~_QUIESCE)
         self._deliveries.forget(call.handle)
         call.handle = UNUSABLE

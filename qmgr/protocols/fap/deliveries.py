@@ -29,7 +29,8 @@ from qmgr.wire.codec import PeerError
 from qmgr.wire.transport import Cancellable
 
 _FOR_A_CALL, _NEW_SELECTION = 0x08, 0x10
-_STOPPED, _STARTED = 0x0, 0x2
+_STARTED = 0x2
+_TRANSACTED = int(GetOption.SYNCPOINT | GetOption.SYNCPOINT_IF_PERSISTENT)
 _ANSWERED = Code.CONNECTION_STATE, Code.QUEUE_STATE, Code.TRANSACTION_REVOKED
 _PASSING = Reason.GET_INHIBITED, Reason.OBJECT_DAMAGED
 _RETRY_SECONDS = 0.25
@@ -85,7 +86,8 @@ class Deliveries:
     """A session's listeners share its unit of work, so they are served one at a time.
 
     Otherwise the commit after one message would also commit another that had not been seen yet.
-    `_busy` has been sent a message, and asks for the next when it has dealt with that.
+    `_busy` has been sent a message, and asks for the next when it has dealt with that. If it
+    will not be asking, the client says instead that a transaction is allowed.
     """
 
     def __init__(self, connection: Connection, line: Line, complain: Complaints) -> None:
@@ -97,7 +99,7 @@ class Deliveries:
         self._listening: dict[_Reader, None] = {}
         self._stalled: dict[_Reader, None] = {}
         self._busy: _Reader | None = None
-        self._started = False
+        self._started = self._allowed = False
 
     def request(self, segment: Segment, body: Body) -> None:
         reader = self._read(segment, body)
@@ -117,10 +119,12 @@ class Deliveries:
     def notice(self, segment: Segment, body: Body) -> None:
         notice = body.fields(layouts.NOTIFICATION)
         if notice["code"] == Code.CONNECTION_STATE:
-            self._started = notice["value"] == _STARTED
-            if notice["value"] == _STOPPED:
-                self.settle()
-            self._serve_listeners()
+            self._started, self._allowed = notice["value"] == _STARTED, False
+        elif notice["code"] == Code.TRANSACTION_ALLOWED:
+            self._allowed = True
+            if self._busy and not is_before(notice["value"], self._busy.last_sent):
+                self._busy = None
+        self._serve_listeners()
         if segment.flags & segments.CONFIRM:
             if notice["code"] not in _ANSWERED:
                 raise PeerError(f"it wants an answer to the code {notice['code']}")
@@ -140,14 +144,6 @@ class Deliveries:
 
     def forget(self, handle: int) -> None:
         self._readers.pop(handle, None)
-        if not self._connection.caller.unit.has_gets:
-            self.settle()
-
-    def settle(self) -> None:
-        """A listener that closed itself never asks again: its turn ends with its unit of work."""
-        if self._busy and self._busy.handle not in self._readers:
-            self._busy = None
-            self._serve_listeners()
 
     def resume(self) -> None:
         """Carry on now that the client is reading again."""
@@ -183,7 +179,8 @@ class Deliveries:
     def _serve_listeners(self) -> None:
         """In the order in which they asked, so that each has its turn."""
         for reader in list(self._listening):
-            if self._busy or not self._started or not self._host.has_room():
+            barred = reader.asked["options"] & _TRANSACTED and not self._allowed
+            if barred or self._busy or not self._started or not self._host.has_room():
                 reader.pause()
             elif reader.pending is None and reader in self._listening:
                 self._get(reader)

@@ -94,8 +94,29 @@ class Listeners extends Checks {
         connection.start();
 
         equal("second", next(seen));
+        equal("0", scene.shown("IPPROCS", "DISPLAY QLOCAL(Q)"));
         connection.close();
         equal(List.of(0, 1), List.of(scene.depth("Q"), scene.depth("OTHER")));
+    }
+
+    static void oneListenerCarriesOnWhenAnotherIsClosed(Scene scene) throws Exception {
+        scene.mqsc("DEFINE QLOCAL(OTHER)");
+        for (int mode : List.of(Session.AUTO_ACKNOWLEDGE, Session.DUPS_OK_ACKNOWLEDGE, Session.CLIENT_ACKNOWLEDGE)) {
+            BlockingQueue<String> heard = new LinkedBlockingQueue<>();
+            try (Connection connection = scene.factory().createConnection()) {
+                Session session = connection.createSession(mode);
+                MessageConsumer leaving = listen(session, "Q", message -> heard.add(text(message)));
+                listen(session, "OTHER", message -> heard.add(text(message)));
+                connection.start();
+                scene.send("Q", "before");
+                equal("before", next(heard));
+
+                leaving.close();
+                scene.send("OTHER", "after", "again");
+
+                equal(List.of("after", "again"), List.of(next(heard), next(heard)));
+            }
+        }
     }
 
     static void closingInTheMiddleOfAStreamLosesNothing(Scene scene) throws Exception {
