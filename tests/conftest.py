@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -19,6 +20,11 @@ settings.load_profile("seeded")
 def pytest_xdist_auto_num_workers():
     """Most tests spend much of their time waiting for other processes."""
     return min(2 * (os.cpu_count() or 1), 16)
+
+
+def pytest_collection_finish():
+    """Or every full collection of garbage would walk over all the tests."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

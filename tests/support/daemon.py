@@ -10,9 +10,7 @@ from qmgr.store.sqlite import SqliteStore
 from tests.support.waiting import PATIENCE
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    ["qmgr.daemon.lifecycle", "qmgr.daemon.server", "qmgr.objects.from_mqsc", "uvloop", "pytest"]
-)
+PROCESSES.set_forkserver_preload(["pytest", "tests.support.daemon", "tests.support.warm"])
 
 
 def _serve(home, name, ready, open_store):
