@@ -18,8 +18,8 @@ settings.load_profile("seeded")
 
 
 def pytest_xdist_auto_num_workers():
-    """Most tests spend much of their time waiting for other processes."""
-    return min(2 * (os.cpu_count() or 1), 16)
+    """One more than there are cores, since some tests wait on timers."""
+    return min((os.cpu_count() or 1) + 1, 16)
 
 
 def pytest_collection_finish():

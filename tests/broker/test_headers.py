@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from qmgr import Descriptor, Message, Rfh2Header, RfhHeader
 from tests.broker.client import CONTROL, DEAD, REQUEST, STREAM, Client, pairs_of, reason_of
+from tests.support.needs import examples
 from tests.support.simulation import Simulation
 
 ENCODINGS = {"<": 546, ">": 273}
@@ -148,7 +149,7 @@ def commands(draw):
 
 
 @pytest.mark.parametrize("dead_queue", ["", "DLQ"])
-@settings(max_examples=25)
+@settings(max_examples=examples(10))
 @given(st.lists(commands(), min_size=10, max_size=15))
 def test_any_command_is_obeyed_or_answered_or_dead_lettered(dead_queue, batch):
     with TemporaryDirectory() as folder:

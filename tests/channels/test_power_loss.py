@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.needs import cases
 from tests.support.network import Network
 
 BODIES = [b"a", b"b", b"c", b"d", b"e"]
@@ -24,8 +25,10 @@ def receive_everything(network):
     return received
 
 
-@pytest.mark.parametrize("room", [9, 3], ids=["whole batches", "a batch that only partly fits"])
-@pytest.mark.parametrize("victims", ["A", "B", "AB"])
+# With room for 9 the batches are whole, and with room for 3 one of them only partly fits.
+@pytest.mark.parametrize(
+    ("victims", "room"), cases([("A", 9), ("B", 3), ("AB", 3)], [("A", 3), ("B", 9), ("AB", 9)])
+)
 def test_each_message_arrives_once_and_in_order_whichever_step_the_power_fails_at(
     tmp_path, victims, room
 ):

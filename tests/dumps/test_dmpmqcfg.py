@@ -18,7 +18,7 @@ from qmgr_cli import dmpmqcfg
 from tests.admin.answers import shown
 from tests.commands.shell import succeed
 from tests.support.commands import BIN, run
-from tests.support.needs import CORPUS, need
+from tests.support.needs import CORPUS, examples, need
 
 # Names, dates, ids and managed queues.
 VARYING = re.compile(r"\* (Script|Queue manager name|Command issued)|\*  (ALT|CR|QMID|SUBID|DEST)")
@@ -253,7 +253,9 @@ UPHEAVALS = st.sampled_from([f"DELETE {each}" for each in DELETABLE]) | st.sampl
 
 
 # Each example starts two daemons, so shrinking a failure would take many minutes.
-@settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=examples(4), phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+)
 @given(
     st.lists(definitions(), min_size=12, max_size=12),
     st.lists(UPHEAVALS, min_size=5, max_size=8, unique=True),

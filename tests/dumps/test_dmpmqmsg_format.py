@@ -13,6 +13,7 @@ from mqsc.decoding import read_lines
 from qmgr import Descriptor, Message
 from qmgr_cli.message_dump import reading, writing
 from qmgr_cli.message_dump.layout import FIELDS
+from tests.support.needs import examples
 
 
 def read(data, **options):
@@ -67,7 +68,7 @@ def exactly(message):
     return repr(message), [type(value) for value in message.properties.values()]
 
 
-@settings(max_examples=150)
+@settings(max_examples=examples(50))
 @given(st.lists(st.builds(Message, BODIES, DESCRIPTORS, PROPERTIES), max_size=3), STYLES)
 def test_any_messages_read_back_as_they_were_written(messages, style):
     found = read(write(messages, style))

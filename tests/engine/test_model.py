@@ -13,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from qmgr import Descriptor, GetOption, Message, OpenOption, PutOption
 from qmgr.mqi.message import NO_ID
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
+from tests.support.needs import examples
 from tests.support.simulation import Simulation
 
 ACCESS = OpenOption.OUTPUT | OpenOption.INPUT_SHARED | OpenOption.BROWSE | OpenOption.INQUIRE
@@ -160,4 +161,4 @@ class QueueMachine(RuleBasedStateMachine):
 
 
 TestQueue = QueueMachine.TestCase
-TestQueue.settings = settings(max_examples=80, stateful_step_count=50)
+TestQueue.settings = settings(max_examples=examples(30), stateful_step_count=50)

@@ -1,9 +1,8 @@
-import os
-
 import pytest
 
 from tests.clients.scene import Server
-from tests.java.judge import CLIENTS, Judge
+from tests.java.judge import Judge
+from tests.support.needs import cases
 
 
 class Requests:
@@ -36,9 +35,9 @@ class Requests:
         return str(text in self.server.daemon.log).lower()
 
 
-@pytest.fixture(params=CLIENTS if os.environ.get("EVERY_CLIENT") else ["jakarta-10.0", "javax-9.4"])
+@pytest.fixture(params=cases(["jakarta-10.0", "javax-9.4"], ["jakarta-9.4", "javax-10.0"]))
 def client(request):
-    """These two cover both artifacts and both releases, in half the time of all four."""
+    """The first two cover both artifacts and both releases."""
     return request.param
 
 

@@ -13,6 +13,7 @@ from qmgr.mqi import limits
 from qmgr.mqi.message import MessageType
 from qmgr.mqi.properties import Float32, Int8
 from qmgr.mqi.selectors import compile_selector
+from tests.support.needs import examples
 from tests.support.waiting import refused
 
 MESSAGE = Message(
@@ -267,7 +268,7 @@ def test_a_string_too_long_to_search_is_unknown_but_its_ends_can_still_be_tested
 
 
 @given(st.text("ab%_", max_size=7), st.text("ab\n", max_size=7))
-@settings(max_examples=300)
+@settings(max_examples=examples(100))
 def test_like_agrees_with_the_standard_librarys_wildcards(pattern, text):
     expected = fnmatchcase(text, pattern.replace("%", "*").replace("_", "?"))
 
@@ -305,7 +306,7 @@ def verdict(text):
 
 
 @given(st.text() | DAMAGED | CONDITIONS)
-@settings(max_examples=250)
+@settings(max_examples=examples(90))
 def test_any_text_is_refused_or_else_gives_an_answer(text):
     refusals = (Reason.SELECTOR_SYNTAX_ERROR, Reason.SELECTOR_ALWAYS_FALSE)
 

@@ -9,6 +9,7 @@ from qmgr.engine.environment import Environment
 from qmgr.engine.identity import ITSELF
 from qmgr.engine.manager import QueueManager
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor, ObjectKind, SubscriptionDescriptor
+from tests.support.needs import examples
 from tests.support.waiting import drain
 
 TOPICS = ["a", "a/b", "a/b/c", "a/", "/a", "A/b", "x/c", "a/#", "a/b+", "a*"]
@@ -161,7 +162,7 @@ def strings(pieces, joint):
     ],
     ids=["topic", "char"],
 )
-@settings(max_examples=120)
+@settings(max_examples=examples(50))
 @given(data=st.data())
 def test_live_and_retained_matching_agree_with_a_naive_oracle(
     scheme, patterns, topics, oracle, data

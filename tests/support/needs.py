@@ -15,3 +15,13 @@ def need(present, what):
         if os.environ.get("CI") == "true":
             pytest.fail(f"CI must provide {what}")
         pytest.skip(f"needs {what}")
+
+
+def cases(usual, further):
+    """`THOROUGH=1 make test` adds the cases that do not fit in five minutes."""
+    return [*usual, *further] if os.environ.get("THOROUGH") else usual
+
+
+def examples(usual):
+    """How many examples a property test draws."""
+    return 3 * usual if os.environ.get("THOROUGH") else usual
