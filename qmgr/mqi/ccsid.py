@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 AS_QUEUE_MANAGER = 0
+LATIN_1 = 819
 UTF_8 = 1208
 
 INTEGER_MASK, INTEGER_NORMAL, INTEGER_REVERSED = 0xF, 1, 2
@@ -15,7 +16,7 @@ _CODECS = {
     37: "cp037",
     367: "ascii",
     813: "iso8859-7",
-    819: "latin-1",
+    LATIN_1: "latin-1",
     878: "koi8-r",
     912: "iso8859-2",
     913: "iso8859-3",

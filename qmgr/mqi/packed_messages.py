@@ -9,7 +9,15 @@ from qmgr.mqi import ccsid
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.headers import FORMAT_EXTENSION
 from qmgr.mqi.layouts import header_codec
-from qmgr.mqi.message import LITTLE_ENDIAN, NO_ID, Descriptor, Message, MessageFlag, ReceivedMessage
+from qmgr.mqi.message import (
+    BIG_ENDIAN,
+    LITTLE_ENDIAN,
+    NO_ID,
+    Descriptor,
+    Message,
+    MessageFlag,
+    ReceivedMessage,
+)
 from qmgr.mqi.options import GetOption
 from qmgr.mqi.packing import Fields, Form
 from qmgr.mqi.reasons import Reason
@@ -18,7 +26,6 @@ from qmgr.mqi.structures import MQMDE
 
 EXTENSION_LENGTH = MQMDE.length(2, Form(big_endian=False))
 
-_BIG_ENDIAN = 273
 _NAMES = Descriptor.__struct_fields__
 _VERSION_2 = _NAMES[_NAMES.index("group_id") :]
 _UNGROUPED = [getattr(Descriptor(), name) for name in _VERSION_2]
@@ -132,7 +139,7 @@ def with_extension(message: ReceivedMessage, big_endian: bool) -> ReceivedMessag
         descriptor=structs.replace(
             descriptor,
             format=FORMAT_EXTENSION,
-            encoding=_BIG_ENDIAN if big_endian else LITTLE_ENDIAN,
+            encoding=BIG_ENDIAN if big_endian else LITTLE_ENDIAN,
             ccsid=ccsid.UTF_8,
         ),
     )

@@ -14,7 +14,6 @@ from qmgr.wire.codec import PeerError
 # not published. It takes what it may do from the command level, so this costs it no feature.
 LEVEL = 12
 _OLDEST_LEVEL = 10
-_LATIN_1 = 819
 _LONGEST_HEARTBEAT = 999_999
 _SEGMENT_SIZES = range(1024, 1 << 20)
 _MQI_REQUESTS = 0x20
@@ -54,7 +53,7 @@ class Offer:
         offered = self.fields
         ours: dict[str, Any] = {
             "level": min(offered["level"], LEVEL),
-            "ccsid": offered["ccsid"] if _is_like_ascii(offered["ccsid"]) else _LATIN_1,
+            "ccsid": offered["ccsid"] if _is_like_ascii(offered["ccsid"]) else ccsid.LATIN_1,
             "max_length": min(offered["max_length"], max_length),
             "heartbeat": max(min(offered["heartbeat"], _LONGEST_HEARTBEAT), heartbeat),
             "header_compression": b"\0".ljust(2, b"\xff"),

@@ -4,8 +4,9 @@ from msgspec.structs import replace
 
 from qmgr.engine.connection import Connection
 from qmgr.engine.handles import ObjectHandle
-from qmgr.mqi import pcf
+from qmgr.mqi import ccsid, pcf
 from qmgr.mqi.errors import MQError
+from qmgr.mqi.message import BIG_ENDIAN
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.packed_objects import subscription_of, target_of
 from qmgr.mqi.packing import Fields
@@ -15,7 +16,6 @@ from qmgr.objects.kinds import integer
 from qmgr.protocols.fap.body import Part
 
 _SYNCHRONOUS, _READ_AHEAD_DISABLED = 1, 2
-_BIG_ENDIAN, _LATIN_1 = 0x111, 819
 _POLICIES = "SYSTEM.PROTECTION.POLICY.QUEUE"
 _POLICY_ERRORS = "SYSTEM.PROTECTION.ERROR.QUEUE"
 
@@ -63,7 +63,7 @@ def empty_policy(name: str) -> bytes:
     """Says that no message protection applies. A client that is not told so goes looking."""
     parameters: list[pcf.Parameter] = [pcf.Integer(5, 1), pcf.String(6, name.ljust(48))]
     parameters += [pcf.Integer(each, 0) for each in (7, 8, 9, 14, 10, 12)]
-    return pcf.pack(pcf.Pcf(pcf.Type.USER, 0, parameters, version=3), _BIG_ENDIAN, _LATIN_1)
+    return pcf.pack(pcf.Pcf(pcf.Type.USER, 0, parameters, version=3), BIG_ENDIAN, ccsid.LATIN_1)
 
 
 def subscribe(

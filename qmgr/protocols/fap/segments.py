@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import Final, NamedTuple
 
+from qmgr.mqi.message import BIG_ENDIAN, LITTLE_ENDIAN
 from qmgr.wire.codec import PeerError
 
 MAGIC: Final = b"TSH"
@@ -17,7 +18,7 @@ WHOLE: Final = FIRST | LAST
 _START, _ROUTE = struct.Struct(">4sI"), struct.Struct(">ii")
 _REST = {True: struct.Struct(">BBBx8xiH2x"), False: struct.Struct("<BBBx8xiH2x")}
 _ORDERS = {1: True, 2: False}
-_ENCODINGS = {True: 0x111, False: 0x222}
+_ENCODINGS = {True: BIG_ENDIAN, False: LITTLE_ENDIAN}
 LONGEST_HEADER: Final = _START.size + _ROUTE.size + _REST[True].size
 
 
