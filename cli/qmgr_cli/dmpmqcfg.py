@@ -17,6 +17,7 @@ from qmgr.objects.attributes import ObjectType
 from qmgr.objects.authorities import APPLICABLE
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command, Verb
+from qmgr.objects.generic import matches
 from qmgr.objects.kinds import LARGEST
 from qmgr.objects.manager import QMGR
 from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
@@ -217,12 +218,11 @@ def _subject(kind: ObjectType) -> str:
 
 
 def _is_wanted(arguments: Namespace, kind: ObjectType, values: Values) -> bool:
-    name, pattern = str(values[kind.name_keyword]), arguments.name
     about = {CHLAUTH: "CHANNEL", AUTHREC: values.get("OBJTYPE")}.get(kind, _subject(kind))
     return (
         arguments.part in ("all", _PARTS.get(kind, "object"))
         and (arguments.kind == "all" or _KINDS[arguments.kind] in (about, kind.keyword))
-        and (name.startswith(pattern[:-1]) if pattern.endswith("*") else name == pattern)
+        and matches(arguments.name, str(values[kind.name_keyword]))
     )
 
 

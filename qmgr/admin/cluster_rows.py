@@ -1,6 +1,7 @@
 """The members of our clusters, and the queues and topics that they share."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from qmgr.admin import selection
 from qmgr.admin.rows import Rows, Values, definitions
@@ -12,13 +13,16 @@ from qmgr.engine.environment import local_moment
 from qmgr.objects import manager_status as status
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.command import Command
+from qmgr.objects.generic import is_generic, matches
 from qmgr.objects.kinds import HIDDEN
 
 
 def members(services: Services, command: Command) -> Rows:
-    for row in [*_known(services), *_unanswered(services)]:
-        if selection.matches(command.name or "", str(row["CLUSQMGR"])):
+    for row in chain(list(_known(services)), _unanswered(services)):
+        if row and matches(command.name or "", str(row["CLUSQMGR"])):
             yield status.CLUSTER_MEMBER, row | {"SECRET": row["SECRET"] and HIDDEN}
+        else:
+            yield None
 
 
 def _known(services: Services) -> Iterator[Values]:
@@ -39,10 +43,11 @@ def _known(services: Services) -> Iterator[Values]:
                 yield values | row | _origin(services, directory.page(cluster, member, Kind.MEMBER))
 
 
-def _unanswered(services: Services) -> Iterator[Values]:
+def _unanswered(services: Services) -> Iterator[Values | None]:
     """The cluster-senders whose partner has not yet said who it is."""
     links = services.clusters.links.by_name
-    for name in services.channels.names():
+    for name in filter(services.channels.has, services.channels.names()):
+        yield None
         channel = services.channels.find(name)
         definition, link = channel.definition, links.get(name)
         if definition.text("CHLTYPE") != "CLUSSDR" or is_template(definition):
@@ -82,8 +87,13 @@ def queues_or_topics(services: Services, command: Command) -> Rows:
         for member in directory.others(cluster)
     ]
     ours = (services.manager.topics if topics else services.manager.queues).definitions
-    names = {name: None for each in others for name, _ in directory.rows(*each, kind)}
-    for name in selection.names(command.name or "", {**ours, **names}):
+    theirs = (name for each in others for name, _ in directory.rows(*each, kind))
+    known: dict[str, None] = {}
+    for name in chain(list(ours), theirs) if is_generic(command.name) else ():
+        known[name] = None
+        yield None
+    for name in (yield from selection.names(command.name or "", known)):
+        yield None
         for row in [*_ours(services, kind, name), *_theirs(services, others, kind, name)]:
             if topics:
                 row |= {"TOPIC": name, "TYPE": "CLUSTER", "CLSTATE": "ACTIVE"}

@@ -7,6 +7,7 @@ from qmgr.mqi.errors import MQError, NotFound
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.command import Command, Verb
+from qmgr.objects.generic import matches
 from qmgr.objects.kinds import integer
 from qmgr.objects.programs import LISTENER, SERVICE
 from qmgr.objects.system import CHANNEL_INITIATION_QUEUE
@@ -90,13 +91,12 @@ def _stop_instances(channel: Channel, command: Command, quiesce: bool) -> None:
         agent
         for agent in channel.agents.values()
         if options.get("QMNAME", agent.partner) == agent.partner
-        and selection.matches(str(options.get("CONNAME", "*")), channel.address_of(agent))
+        and matches(str(options.get("CONNAME", "*")), channel.address_of(agent))
     ]
     clients = [
         client
         for client in channel.clients
-        if "QMNAME" not in options
-        and selection.matches(str(options["CONNAME"]), client.conduit.address)
+        if "QMNAME" not in options and matches(str(options["CONNAME"]), client.conduit.address)
     ]
     if not agents and not clients:
         raise MQError(Reason.CHANNEL_NOT_ACTIVE, f"{channel.definition} has no such instance")
@@ -114,7 +114,7 @@ def start_initiator(services: Services, command: Command) -> None:
 
 
 def stop_connection(services: Services, command: Command) -> None:
-    for connection in selection.connections(services.manager, command):
+    for connection in filter(None, selection.connections(services.manager, command)):
         if connection.evict is None:
             cause = f"it belongs to {connection.caller.service}, which has commands of its own"
             raise MQError(Reason.CONN_NOT_STOPPED, cause)

@@ -17,6 +17,7 @@ from qmgr.admin import (
 )
 from qmgr.admin.rows import SOURCES, Rows, Values
 from qmgr.admin.services import Services
+from qmgr.admin.steps import thinned
 from qmgr.engine.definition import Definition
 from qmgr.engine.identity import Identity
 from qmgr.engine.inquiry import veiled
@@ -31,6 +32,7 @@ from qmgr.objects.attributes import Role, Table
 from qmgr.objects.channels import CHANNEL, is_http
 from qmgr.objects.command import Command
 from qmgr.objects.forms import FORMS
+from qmgr.objects.generic import is_generic
 from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
 from qmgr.objects.types import OBJECT_TYPES
 
@@ -56,7 +58,7 @@ _ALONE = {"CONN": ("TYPE",), "NAMELIST": ("NAMES",)}
 
 
 def display(services: Services, command: Command, user: Identity) -> Iterator[Response | None]:
-    """Yield a response for each object shown, and None for each passed over, to mark time."""
+    """Yield a response for each object shown, and None to mark time."""
     manager, subject = services.manager, command.subject
     selectors, everything = _selectors(command), _shows_everything(command)
     named = command.shown.union(selectors, [command.where.keyword] if command.where else [])
@@ -79,9 +81,12 @@ def display(services: Services, command: Command, user: Identity) -> Iterator[Re
     candidate: Values = {}
     viewer = permissions.Viewer(manager, command, user)
     source = _SERVICE_SOURCES.get(subject)
-    for table, values in (
-        source(services, command) if source else SOURCES[subject](manager, command)
-    ):
+    rows = source(services, command) if source else SOURCES[subject](manager, command)
+    for row in thinned(rows):
+        if row is None:
+            yield None
+            continue
+        table, values = row
         selected = selection.is_selected(selectors, values) and viewer.sees(values)
         if selected:
             candidates, candidate = candidates + 1, values
@@ -112,7 +117,7 @@ def _shows_everything(command: Command) -> bool:
         return False
     if command.subject == "TPSTATUS":
         return not Pattern(command.name or "").wild
-    return not selection.is_generic(command.name) or command.options.get("TYPE") == "HANDLE"
+    return not is_generic(command.name) or command.options.get("TYPE") == "HANDLE"
 
 
 def _pick(table: Table, values: Values, named: frozenset[str], everything: bool) -> Values:
@@ -140,7 +145,7 @@ def _unmet(command: Command, candidates: int, last: Values) -> str:
     keyword = command.where.keyword
     if candidates > 1:
         return f"none of the {candidates} found meets the WHERE condition"
-    named = command.name and not selection.is_generic(command.name)
+    named = command.name and not is_generic(command.name)
     subject = quote(str(command.name)) if named else "the one found"
     has = item(keyword, last[keyword]) if keyword in last else f"no {keyword}"
     monitored = FORMS[command.verb, command.subject].groups.get("MONITOR", "").split()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from qmgr.admin import selection
 from qmgr.admin.rows import Rows, Values
 from qmgr.admin.services import Services
 from qmgr.engine.catalogue import Catalogue
@@ -105,7 +106,11 @@ def authority_records(services: Services, command: Command) -> Rows:
             entities.update(
                 manager.authority.entities(Identity(name)) if kind == "PRINCIPAL" else ()
             )
-    for _, record in sorted(manager.catalogues[AUTHREC].definitions.items()):
+    records = manager.catalogues[AUTHREC].definitions
+    for record in map(records.get, (yield from selection.names("*", records))):
+        yield None
+        if record is None:
+            continue
         profile = record.text("PROFILE")
         covers = match != "EXACT" and (
             profile == profiles.CLASS_PROFILE or profiles.covers_object(profile, wanted)

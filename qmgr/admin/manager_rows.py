@@ -36,8 +36,9 @@ def _command_server(services: Services) -> Values:
 
 
 def service_status(services: Services, command: Command) -> Rows:
-    servers = dict(services.programs.servers)
-    for server in map(servers.__getitem__, selection.names(command.name or "", servers)):
+    servers = services.programs.servers
+    names = yield from selection.names(command.name or "", servers)
+    for server in filter(None, map(servers.get, names)):
         values: Values = {
             **server.definition.values,
             **_started(server.started_at),
@@ -55,11 +56,13 @@ def _started(moment: float) -> Values:
 def application_status(services: Services, command: Command) -> Rows:
     own, wanted = services.manager.core.definition, command.options.get("TYPE", "APPL")
     programs: dict[str, Counter[str]] = {}
-    for caller in services.manager.programs:
-        programs.setdefault(caller.application, Counter())[
-            f"{caller.pid} {caller.address}".strip()
-        ] += 1
-    for name in selection.names(command.name or "", programs):
+    for connection in list(services.manager.connections.values()):
+        if not (caller := connection.caller).service:
+            process = f"{caller.pid} {caller.address}".strip()
+            programs.setdefault(caller.application, Counter())[process] += 1
+        yield None
+    names = yield from selection.names(command.name or "", programs)
+    for name in filter(programs.__contains__, names):
         row: Values = {"APPLNAME": name, "TYPE": wanted}
         counts: Values = {"COUNT": len(programs[name]), "MOVCOUNT": 0}
         if wanted == "APPL":

@@ -1,6 +1,6 @@
 """The status of channels, listeners and the hierarchy."""
 
-import os
+from collections.abc import Generator
 
 from qmgr.admin import selection
 from qmgr.admin.rows import Rows, Values
@@ -16,6 +16,7 @@ from qmgr.mqi import ciphers
 from qmgr.mqi.errors import MQError
 from qmgr.objects import network_status as status
 from qmgr.objects.command import Command
+from qmgr.objects.generic import is_generic
 from qmgr.objects.system import NEIGHBOUR_NEWS_QUEUE
 from qmgr.objects.urls import origin_of
 from qmgr.wire.transport import Protection
@@ -28,8 +29,9 @@ def channel_status(services: Services, command: Command) -> Rows:
     saved = bool(command.options.get("SAVED"))
     channels, wanted = services.channels, command.name or ""
     # The console asks about every channel in turn, so one name must not cost a list of them all.
-    known = channels.names() if selection.is_generic(wanted) else [wanted]
-    for name in selection.names(wanted, dict.fromkeys(known)):
+    known = channels.names() if is_generic(wanted) else ()
+    for name in (yield from selection.names(wanted, known)):
+        yield None
         if not channels.has(name):
             continue
         channel = services.channels.find(name)
@@ -179,10 +181,11 @@ def _protection(tls: Protection | None) -> Values:
 
 
 def listener_status(services: Services, command: Command) -> Rows:
-    running = dict(services.listeners.running)
-    for name in selection.names(command.name or "", running):
-        date, time = local_moment(running[name].started_at)
-        values = {**running[name].definition.values, "STATUS": "RUNNING", "PID": os.getpid()}
+    running, pid = services.listeners.running, services.manager.core.environment.pid
+    names = yield from selection.names(command.name or "", running)
+    for listener in filter(None, map(running.get, names)):
+        date, time = local_moment(listener.started_at)
+        values = {**listener.definition.values, "STATUS": "RUNNING", "PID": pid}
         yield status.LISTENER_STATUS, {**values, "STARTDA": date, "STARTTI": time}
 
 
@@ -191,31 +194,36 @@ def pubsub_status(services: Services, command: Command) -> Rows:
     if wanted == "TREE":
         yield from _tree(services)
         return
-    manager, hierarchy = services.manager, services.broker.hierarchy
-    rows: list[Values] = [
-        {
-            "QMNAME": manager.name,
-            "TYPE": "LOCAL",
-            "STATUS": _local_status(services),
-            "SUBCOUNT": sum(bool(each.topic) for each in manager.subscriptions.by_id.values()),
-            "TPCOUNT": sum(1 for _ in manager.topics.tree.topics(Pattern("#"))),
-            "CAUSE": services.broker.trouble,
-        }
-    ]
-    for name in filter(None, (hierarchy.parent, *hierarchy.children)):
-        state, cause = hierarchy.link_state(name)
-        role, proxies = hierarchy.neighbours[name].role, hierarchy.proxies.count(name)
-        rows.append(
-            {
+    if wanted in ("ALL", "LOCAL"):
+        yield status.PUBSUB_STATUS, (yield from _broker(services))
+    hierarchy = services.broker.hierarchy
+    for name in (hierarchy.parent, *hierarchy.children):
+        if (neighbour := hierarchy.neighbours.get(name)) and wanted in ("ALL", neighbour.role):
+            state, cause = hierarchy.link_state(name)
+            values: Values = {
                 "QMNAME": name,
-                "TYPE": role,
+                "TYPE": neighbour.role,
                 "STATUS": state,
-                "SUBCOUNT": proxies,
+                "SUBCOUNT": hierarchy.proxies.count(name),
                 "TPCOUNT": "NONE",
                 "CAUSE": cause,
             }
-        )
-    yield from ((status.PUBSUB_STATUS, row) for row in rows if wanted in ("ALL", row["TYPE"]))
+            yield status.PUBSUB_STATUS, values
+
+
+def _broker(services: Services) -> Generator[None, None, Values]:
+    manager = services.manager
+    topics = yield from selection.counted(manager.topics.tree.search(Pattern("#")))
+    subscriptions = list(manager.subscriptions.by_id.values())
+    subscribed = yield from selection.counted(each.topic for each in subscriptions)
+    return {
+        "QMNAME": manager.name,
+        "TYPE": "LOCAL",
+        "STATUS": _local_status(services),
+        "SUBCOUNT": subscribed,
+        "TPCOUNT": topics,
+        "CAUSE": services.broker.trouble,
+    }
 
 
 def _local_status(services: Services) -> str:

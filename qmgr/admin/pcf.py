@@ -8,7 +8,7 @@ from qmgr.admin import commands, selection
 from qmgr.admin.answers import Replies, failure
 from qmgr.admin.mqsc import run_mqsc
 from qmgr.admin.services import Services
-from qmgr.admin.steps import Pending, Steps
+from qmgr.admin.steps import Pending, Steps, thinned
 from qmgr.engine.identity import Identity
 from qmgr.mqi import pcf
 from qmgr.mqi.errors import MQError, NotFound
@@ -45,7 +45,7 @@ def run_pcf(services: Services, message: Message, user: Identity) -> Replies:
         elif number == ESCAPE:
             yield from _escape(services, parameters, user)
         elif number == RESET_Q_STATS:
-            yield from _reset_statistics(services, parameters, user)
+            yield from thinned(_reset_statistics(services, parameters, user))
         else:
             raise MQError(Reason.CFH_COMMAND_ERROR, f"there is no command {number}")
     except MQError as error:
@@ -164,7 +164,7 @@ def _reset_statistics(services: Services, parameters: Parameters, user: Identity
     manager, pattern = services.manager, str(parameters.need(_QUEUE))
     parameters.finish()
     answered, refused = False, ""
-    for name in selection.names(pattern, manager.queues.local):
+    for name in (yield from selection.names(pattern, manager.queues.local)):
         queue = manager.queues.local.get(name)
         if queue and user.author and manager.authority.lacking(user, _NEEDED, "QUEUE", name):
             queue, refused = None, refused or name

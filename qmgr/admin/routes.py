@@ -21,14 +21,17 @@ from qmgr.objects.queues import QMODEL
 
 
 def route(services: Services, command: Command) -> Rows:
-    """The rows come depth first. One for a channel says what its partner would be asked."""
+    """The rows come depth first. One for a channel says what its partner would be asked.
+
+    Others may work between rows, so the way to each destination is worked out whole.
+    """
     name, options = command.name or "", command.options
     if options.get("TYPE") == "TOPIC":
         via = (str(options["FROM"]),) if options.get("FROM") else ()
         steps = _guarded(0, _topic(services, name, via, 0))
     else:
         steps = _guarded(0, _queue(services, name, str(options.get("RQMNAME", ""))))
-    yield from [(ROUTE, step) for step in steps]
+    yield from ((ROUTE, step) for step in steps)
 
 
 def _step(depth: int, kind: str, name: str, cause: str = "") -> Values:
@@ -50,7 +53,7 @@ def _queue(services: Services, name: str, manager_name: str) -> Iterator[Values]
     manager = services.manager
     found = manager.resolver.resolve(name, manager_name)
     if isinstance(found, Path):
-        yield from _paths(services, found, 0)
+        yield from list(_guarded(0, _paths(services, found, 0)))
         return
     yield _step(0, found.type.keyword, found.name)
     if found.type is not QMODEL:
@@ -109,9 +112,9 @@ def _topic(services: Services, topic: str, via: tuple[str, ...], depth: int) -> 
         publisher.close()
         connection.end()
     for target in targets:
-        yield from _guarded(
-            depth + 1, _subscription(services, target.subscription, topic, depth + 1)
-        )
+        if not target.subscription.removed:
+            way = _subscription(services, target.subscription, topic, depth + 1)
+            yield from list(_guarded(depth + 1, way))
 
 
 def _subscription(

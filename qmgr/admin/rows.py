@@ -1,11 +1,11 @@
 """Reads what each DISPLAY shows out of the engine.
 
 Each source yields one row at a time, and others may change the queue manager in between. So it
-lists its objects first, and passes over any that have gone by the time that it reaches them.
+lists its objects first, and passes over any that have gone by the time that it reaches them. It
+yields None for each object that gives no row, so that no search holds others up.
 """
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import TypeAlias
 
 from qmgr.admin import selection
@@ -33,7 +33,7 @@ from qmgr.objects.topics import SUB, ZERO_ID
 from qmgr.objects.types import CATALOGUED, OBJECT_TYPES
 
 Values: TypeAlias = dict[str, Value]
-Rows: TypeAlias = Iterator[tuple[Table, Values]]
+Rows: TypeAlias = Iterator[tuple[Table, Values] | None]
 
 _OBJECT_KINDS = {
     ObjectKind.QUEUE: "QUEUE",
@@ -52,14 +52,19 @@ def definitions(manager: QueueManager, command: Command) -> Rows:
         (CHANNEL, CLNTCONN) if subject == "CHANNEL" else (OBJECT_TYPES.get(subject),)
     ):
         known = manager.registry(object_type or QLOCAL).definitions
-        for name in selection.names(command.name or "", known):
+        for name in (yield from selection.names(command.name or "", known)):
             if (definition := known.get(name)) and object_type in (None, definition.type):
                 yield definition.type, current_values(manager.queues, definition)
+            else:
+                yield None
 
 
 def _subscriptions(manager: QueueManager, command: Command) -> Rows:
     shown_as = command.options.get("DISTYPE", "RESOLVED")
     for subscription in selection.subscriptions(manager, command):
+        if subscription is None:
+            yield None
+            continue
         values = {**subscription.definition.values, "DISTYPE": shown_as}
         if shown_as == "RESOLVED" and subscription.topic:
             values["TOPICSTR"] = subscription.topic
@@ -68,8 +73,10 @@ def _subscriptions(manager: QueueManager, command: Command) -> Rows:
 
 def _subscription_status(manager: QueueManager, command: Command) -> Rows:
     for subscription in selection.subscriptions(manager, command):
-        if subscription.topic:
+        if subscription and subscription.topic:
             yield status.SUB_STATUS, _subscriber(manager, subscription, subscription.topic)
+        else:
+            yield None
 
 
 def pending(manager: QueueManager, subscription: Subscription) -> int:
@@ -94,18 +101,17 @@ def _subscriber(manager: QueueManager, subscription: Subscription, topic: str) -
 
 
 def _topic_status(manager: QueueManager, command: Command) -> Rows:
-    name, tree = command.name or "", manager.topics.tree
-    pattern, wanted = Pattern(name), command.options.get("TYPE", "TOPIC")
-    nodes = {node.string: node for node in tree.topics(pattern)}
-    if not nodes and not pattern.wild and (not name or manager.topics.subscribers(name)):
-        # The root; or a topic that only wildcards reach, and so has no node.
-        nodes[name] = Node(None, "") if name else tree.root
+    name, wanted = command.name or "", command.options.get("TYPE", "TOPIC")
     if wanted == "SUB":
-        yield from _topic_subscribers(manager, pattern, list(nodes))
+        yield from _topic_subscribers(manager, name)
         return
-    for topic, node in nodes.items():
+    for place in _topics(manager, name):
+        yield None
+        if place is None:
+            continue
+        topic, node = place
         if wanted == "TOPIC":
-            yield status.TOPIC_STATUS, _topic(manager, node, topic)
+            yield status.TOPIC_STATUS, (yield from _topic(manager, node, topic))
             continue
         for publisher in list(node.publishers):
             values: Values = {
@@ -117,24 +123,60 @@ def _topic_status(manager: QueueManager, command: Command) -> Rows:
             yield status.TOPIC_PUB_STATUS, values
 
 
-def _topic_subscribers(manager: QueueManager, pattern: Pattern, topics: list[str]) -> Rows:
-    """A wildcard subscription that reaches none of the topics is listed under its own string."""
-    unlisted = {each: None for each in manager.subscriptions.by_id.values() if each.pattern.wild}
-    for topic in topics:
-        for subscription in manager.topics.subscribers(topic):
-            unlisted.pop(subscription, None)
-            yield status.TOPIC_SUB_STATUS, _subscriber(manager, subscription, topic)
+def _topics(manager: QueueManager, name: str) -> Iterator[tuple[str, Node] | None]:
+    tree, pattern = manager.topics.tree, Pattern(name)
     if pattern.wild:
-        as_written = TopicTree()
-        for subscription in unlisted:
-            as_written.grow(subscription.topic.split("/")).subscriptions[subscription] = None
-        for subscription in (
-            each for node in as_written.topics(pattern) for each in node.subscriptions
-        ):
-            yield status.TOPIC_SUB_STATUS, _subscriber(manager, subscription, subscription.topic)
+        yield from ((node.string, node) if node else None for node in tree.search(pattern))
+    elif node := next(tree.topics(pattern), None):
+        yield name, node
+    elif not name:
+        yield name, tree.root
+    else:
+        # A topic that only wildcards reach has no node.
+        for subscription in _subscribers(manager, name):
+            if subscription:
+                yield name, Node(None, "")
+                return
+            yield None
 
 
-def _topic(manager: QueueManager, node: Node, topic: str) -> Values:
+def _subscribers(manager: QueueManager, topic: str) -> Iterator[Subscription | None]:
+    for each in manager.topics.tree.subscriptions(topic):
+        yield each if not each.removed and manager.topics.reaches(each, topic) else None
+
+
+def _topic_subscribers(manager: QueueManager, name: str) -> Rows:
+    """A wildcard subscription that reaches none of the topics is listed under its own string."""
+    listed = set()
+    for place in _topics(manager, name):
+        yield None
+        if place is None:
+            continue
+        topic, _ = place
+        for subscription in _subscribers(manager, topic):
+            listed.add(subscription)
+            yield _topic_subscriber(manager, subscription, topic) if subscription else None
+    if not (pattern := Pattern(name)).wild:
+        return
+    as_written = TopicTree()
+    for each in list(manager.subscriptions.by_id.values()):
+        if each.pattern.wild and each not in listed:
+            as_written.grow(each.topic.split("/")).subscriptions[each] = None
+        yield None
+    for node in as_written.search(pattern):
+        yield None
+        for each in node.subscriptions if node else ():
+            yield None if each.removed else _topic_subscriber(manager, each, each.topic)
+
+
+def _topic_subscriber(
+    manager: QueueManager, subscription: Subscription, topic: str
+) -> tuple[Table, Values]:
+    return status.TOPIC_SUB_STATUS, _subscriber(manager, subscription, topic)
+
+
+def _topic(manager: QueueManager, node: Node, topic: str) -> Generator[None, None, Values]:
+    subscribers = yield from selection.counted(_subscribers(manager, topic))
     retained = node.retained and not manager.retained.has_expired(node.retained)
     return {
         **manager.topics.inherited(topic.split("/")).values,
@@ -144,13 +186,14 @@ def _topic(manager: QueueManager, node: Node, topic: str) -> Values:
         "CLROUTE": node.topic.text("CLROUTE") if node.topic else "DIRECT",
         "RETAINED": _yes_no(retained),
         "PUBCOUNT": len(node.publishers),
-        "SUBCOUNT": len(manager.topics.subscribers(topic)),
+        "SUBCOUNT": subscribers,
     }
 
 
 def _queue_status(manager: QueueManager, command: Command) -> Rows:
     opened = command.options.get("OPENTYPE", "ALL")
-    for name in selection.names(command.name or "", manager.queues.local):
+    for name in (yield from selection.names(command.name or "", manager.queues.local)):
+        yield None
         if (queue := manager.queues.local.get(name)) is None:
             continue
         handles = [
@@ -160,7 +203,7 @@ def _queue_status(manager: QueueManager, command: Command) -> Rows:
         ]
         if command.options.get("TYPE") == "HANDLE":
             for handle in handles:
-                yield status.QUEUE_HANDLE_STATUS, _queue_handle(name, handle)
+                yield status.QUEUE_HANDLE_STATUS, _queue_handle(manager, name, handle)
         elif handles or opened == "ALL":
             yield status.QUEUE_STATUS, _queue(manager, queue)
 
@@ -185,9 +228,9 @@ def _queue(manager: QueueManager, queue: LocalQueue) -> Values:
     }
 
 
-def _queue_handle(name: str, handle: ObjectHandle) -> Values:
+def _queue_handle(manager: QueueManager, name: str, handle: ObjectHandle) -> Values:
     return {
-        **_program(handle.caller),
+        **_program(manager, handle.caller),
         "QUEUE": name,
         "TYPE": "HANDLE",
         "HSTATE": _activity(handle),
@@ -202,9 +245,12 @@ def _queue_handle(name: str, handle: ObjectHandle) -> Values:
 def _connections(manager: QueueManager, command: Command) -> Rows:
     wanted = command.options.get("TYPE", "CONN")
     for connection in selection.connections(manager, command):
+        yield None
+        if connection is None:
+            continue
         digits = connection.caller.id.hex().upper()
         identity: Values = {"CONN": digits[32:], "EXTCONN": digits[:32]}
-        shared = {**identity, **_connection(connection)}
+        shared = {**identity, **_connection(manager, connection)}
         if wanted != "HANDLE":
             yield status.CONNECTION_STATUS, {**shared, "TYPE": "CONN"}
         if wanted != "CONN":
@@ -215,11 +261,11 @@ def _connections(manager: QueueManager, command: Command) -> Rows:
                 )
 
 
-def _connection(connection: Connection) -> Values:
+def _connection(manager: QueueManager, connection: Connection) -> Values:
     began_at = connection.caller.unit.began_at
     date, time = local_moment(began_at)
     return {
-        **_program(connection.caller),
+        **_program(manager, connection.caller),
         "UOWSTDA": date,
         "UOWSTTI": time,
         "UOWSTATE": "ACTIVE" if began_at else "NONE",
@@ -246,9 +292,9 @@ def _handle(handle: ObjectHandle | SubscriptionHandle) -> Values:
     }
 
 
-def _program(caller: Caller) -> Values:
+def _program(manager: QueueManager, caller: Caller) -> Values:
     return {
-        "PID": caller.pid or os.getpid(),
+        "PID": caller.pid or manager.core.environment.pid,
         "USERID": caller.identity.name,
         "APPLTAG": caller.application,
         "APPLTYPE": "SYSTEM" if caller.service else "USER",

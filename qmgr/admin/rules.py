@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from qmgr.admin import selection
 from qmgr.admin.rows import Rows
 from qmgr.admin.services import Services
 from qmgr.channels.screening import Denial
@@ -63,7 +64,11 @@ def _without(rule: Definition, keyword: str, unwanted: tuple[str, ...]) -> tuple
 def channel_rules(services: Services, command: Command) -> Rows:
     manager, name = services.manager, command.name or ""
     match = command.options.get("MATCH", "GENERIC")
-    for _, rule in sorted(manager.catalogues[CHLAUTH].definitions.items()):
+    rules = manager.catalogues[CHLAUTH].definitions
+    for rule in map(rules.get, (yield from selection.names("*", rules))):
+        yield None
+        if rule is None:
+            continue
         profile = rule.text("CHLAUTH")
         if (
             profile == name

@@ -1,13 +1,19 @@
-"""Chooses the objects that a DISPLAY is about: by name, generic name and WHERE."""
+"""Chooses the objects that a DISPLAY is about: by name, generic name and WHERE.
+
+There may be very many, so a search yields None for each that it passes over, and others can work
+in between. All that it does at once is to copy the list of them.
+"""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from heapq import heappop, heappush
 from typing import Any
 
 from qmgr.engine.connection import Connection
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.subscription import Subscription
 from qmgr.objects.command import Command, Filter, Operator
+from qmgr.objects.generic import is_generic, matches
 from qmgr.objects.kinds import Value, members
 
 _ORDERINGS: dict[Operator, Callable[[Any, Any], bool]] = {
@@ -18,18 +24,26 @@ _ORDERINGS: dict[Operator, Callable[[Any, Any], bool]] = {
 }
 
 
-def is_generic(name: str | None) -> bool:
-    return name is not None and name.endswith("*")
-
-
-def matches(pattern: str, text: str) -> bool:
-    return text.startswith(pattern[:-1]) if is_generic(pattern) else text == pattern
-
-
-def names(pattern: str, known: Mapping[str, object]) -> list[str]:
+def names(pattern: str, known: Iterable[str]) -> Generator[None, None, Iterable[str]]:
+    """Return the names to look up, in order. Any of them may have no object by then."""
     if not is_generic(pattern):
-        return [pattern] if pattern in known else []
-    return sorted(name for name in known if name.startswith(pattern[:-1]))
+        return [pattern]
+    # A heap spreads the cost of sorting over the names, as each goes in and comes out.
+    heap: list[str] = []
+    for name in list(known):
+        if matches(pattern, name):
+            heappush(heap, name)
+        yield None
+    return (heappop(heap) for _ in range(len(heap)))
+
+
+def counted(search: Iterable[object]) -> Generator[None, None, int]:
+    """Return how many a search finds."""
+    found = 0
+    for each in search:
+        found += bool(each)
+        yield None
+    return found
 
 
 def is_selected(selectors: Mapping[str, Value], values: Mapping[str, Value]) -> bool:
@@ -63,18 +77,7 @@ def passes(where: Filter | None, values: Mapping[str, Value]) -> bool:
     return type(value) is type(where.value) and _ORDERINGS[where.operator](value, where.value)
 
 
-def subscriptions(manager: QueueManager, command: Command) -> Iterable[Subscription]:
-    registry = manager.subscriptions
-    candidates: Iterable[Subscription]
-    if command.name is None:
-        candidates = [registry.of(registry.find_id(str(command.options["SUBID"])))]
-    elif is_generic(command.name):
-        # This much is done in one turn, however many there are, so it makes no Python calls.
-        stem = command.name[:-1]
-        named = [each for each in registry.by_id.values() if each.definition.name.startswith(stem)]
-        candidates = sorted(named, key=operator.attrgetter("definition.name"))
-    else:
-        candidates = [registry.of(registry.find(command.name))]
+def subscriptions(manager: QueueManager, command: Command) -> Iterator[Subscription | None]:
     wanted = {
         keyword: command.options[keyword]
         for keyword in ("DURABLE", "SUBTYPE")
@@ -82,16 +85,34 @@ def subscriptions(manager: QueueManager, command: Command) -> Iterable[Subscript
     }
     # Proxies are listed only when they are asked for, by type or one at a time.
     hide_proxies = command.options.get("SUBTYPE", "USER") == "USER" and is_generic(command.name)
-    return (
-        each
-        for each in candidates
-        if wanted.items() <= each.definition.values.items()
-        and not (hide_proxies and each.neighbour)
-    )
+
+    def is_wanted(each: Subscription) -> bool:
+        hidden = hide_proxies and each.neighbour
+        return not hidden and wanted.items() <= each.definition.values.items()
+
+    for each in _named_subscriptions(manager, command):
+        yield each if each and is_wanted(each) else None
 
 
-def connections(manager: QueueManager, command: Command) -> list[Connection]:
+def _named_subscriptions(manager: QueueManager, command: Command) -> Iterator[Subscription | None]:
+    registry = manager.subscriptions
+    if command.name is None:
+        yield registry.of(registry.find_id(str(command.options["SUBID"])))
+    elif not is_generic(command.name):
+        yield registry.of(registry.find(command.name))
+    else:
+        if matches(command.name, ""):
+            for each in list(registry.by_id.values()):
+                yield None if each.definition.name or each.removed else each
+        for name in (yield from names(command.name, registry.definitions)):
+            definition = registry.definitions.get(name)
+            yield registry.of(definition) if definition else None
+
+
+def connections(manager: QueueManager, command: Command) -> Iterator[Connection | None]:
     wanted = (command.name or "").upper()
     start, end = str(command.options.get("EXTCONN", "")), "" if wanted == "*" else wanted.zfill(16)
-    digits = ((each.hex().upper(), connection) for each, connection in manager.connections.items())
-    return [each for text, each in digits if text.startswith(start) and text.endswith(end)]
+    for key in list(manager.connections):
+        digits = key.hex().upper()
+        fits = digits.startswith(start) and digits.endswith(end)
+        yield manager.connections.get(key) if fits else None

@@ -1,10 +1,15 @@
 """An answer is produced a step at a time, so that other work can be done in between."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from typing import TypeAlias, TypeVar
 
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.responses import Change, Response
+
+_T = TypeVar("_T")
+# To pass an object over costs about a tenth as much as to show it.
+_PASSED_IN_A_STEP = 10
 
 
 class Pending:
@@ -28,3 +33,9 @@ class Pending:
 
 # None is a step that has nothing to say.
 Steps: TypeAlias = Iterator[Response | Change | Pending | None]
+
+
+def thinned(search: Iterable[_T | None]) -> Iterator[_T | None]:
+    """All that a search finds, and one None for each step's worth of those that it passes over."""
+    passed = count(1)
+    return (each for each in search if each is not None or next(passed) % _PASSED_IN_A_STEP == 0)

@@ -300,4 +300,5 @@ def _environment(store: Store, log: ErrorLog) -> Environment:
         log,
         store.incarnation,
         user_name(os.geteuid()),
+        os.getpid(),
     )

@@ -84,26 +84,37 @@ class TopicTree:
 
     def topics(self, pattern: Pattern) -> Iterator[Node]:
         """The nodes of the topics on a pattern's path. Any glob is yet to be applied."""
+        return filter(None, self.search(pattern))
+
+    def search(self, pattern: Pattern) -> Iterator[Node | None]:
+        """As `topics`, with None for each node passed over. The tree may change in between."""
         path = [Wildcard.MANY if level is Wildcard.CHARACTERS else level for level in pattern.path]
+        # Only with two of these is there more than one way to a node.
+        ambiguous = path.count(Wildcard.MANY) > 1
         seen: set[tuple[Node, int]] = set()
-        stack = [(self.root, 0)]
+        # Some nodes, and how many levels of the path have been matched on the way to them.
+        stack = [(iter([self.root]), 0)]
         while stack:
-            node, matched = state = stack.pop()
-            if state in seen:
+            nodes, matched = stack[-1]
+            if (node := next(nodes, None)) is None:
+                stack.pop()
                 continue
-            seen.add(state)
+            if not isinstance(node.level, str) or (node, matched) in seen:
+                yield None
+                continue
+            if ambiguous:
+                seen.add((node, matched))
             if matched == len(path):
-                if node is not self.root:
-                    yield node
-            elif isinstance(level := path[matched], str):
+                yield None if node is self.root else node
+                continue
+            if isinstance(level := path[matched], str):
                 if level in node.children:
-                    stack.append((node.children[level], matched + 1))
+                    stack.append((iter([node.children[level]]), matched + 1))
+            elif level is Wildcard.ONE:
+                stack.append((iter(list(node.children.values())), matched + 1))
             else:
-                onward = matched if level is Wildcard.MANY else matched + 1
-                children = reversed(node.children.values())
-                stack += [(child, onward) for child in children if isinstance(child.level, str)]
-                if level is Wildcard.MANY:
-                    stack.append((node, matched + 1))
+                stack += (iter(list(node.children.values())), matched), (iter([node]), matched + 1)
+            yield None
 
 
 def _step(nodes: Iterable[Node], level: str) -> Iterator[Node]:

@@ -75,9 +75,11 @@ class Topics:
         return Inherited(self.tree.lineage(levels))
 
     def subscribers(self, topic: str) -> list[Subscription]:
-        now = self._core.now()
-        matching = self.tree.subscriptions(topic)
-        return [each for each in matching if now < each.expires_at and self.admits(each, topic)]
+        return [each for each in self.tree.subscriptions(topic) if self.reaches(each, topic)]
+
+    def reaches(self, subscription: Subscription, topic: str) -> bool:
+        """As `admits`, of one that has not expired."""
+        return self._core.now() < subscription.expires_at and self.admits(subscription, topic)
 
     def admits(self, subscription: Subscription, topic: str) -> bool:
         """May a subscription have a topic that its pattern matches?"""

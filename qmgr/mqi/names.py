@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from itertools import islice
 
 from mqsc.layout import literal, printable
 from qmgr.mqi import limits
@@ -45,7 +46,8 @@ def quote(text: str) -> str:
 def case_hint(name: str, known: Iterable[str]) -> str:
     """Return a sentence about a known name that differs only in case, or nothing."""
     folded = name.upper()
-    twin = next((other for other in known if other.upper() == folded and other != name), None)
+    others = islice(known, limits.HINTED_NAMES)
+    twin = next((other for other in others if other.upper() == folded and other != name), None)
     if twin is None:
         return ""
     return (
@@ -59,7 +61,8 @@ def nearest(word: str, known: Collection[str]) -> str:
     from difflib import get_close_matches
 
     word = word[: limits.NAME_LENGTH].upper()
-    likely = {each[: limits.NAME_LENGTH].upper(): each for each in known}
+    others = islice(known, limits.HINTED_NAMES)
+    likely = {each[: limits.NAME_LENGTH].upper(): each for each in others}
     # A slip leaves the start or the end as it was, so look among those that share the most of it.
     for size in range(1, len(word)):
         if len(likely) <= _MOST_COMPARED:

@@ -276,12 +276,8 @@ class _Writer:
             case Integer64List():
                 fields, tail = (len(parameter.value),), self._array("q", parameter.value)
             case StringList():
-                texts, blank = [self._text(each) for each in parameter.value], self._text(" ")
-                width = max(map(len, texts), default=0)
-                tail = b"".join(
-                    each + blank * ((width - len(each)) // len(blank)) for each in texts
-                )
-                fields = self._ccsid, len(texts), width
+                tail, width = self._texts(parameter.value)
+                fields = self._ccsid, len(parameter.value), width
             case Bytes():
                 fields, tail = (len(parameter.value),), parameter.value
             case IntegerFilter():
@@ -303,6 +299,17 @@ class _Writer:
 
     def _array(self, code: str, values: Sequence[int]) -> bytes:
         return struct.pack(f"{self._order}{len(values)}{code}", *values)
+
+    def _texts(self, texts: Sequence[str]) -> tuple[bytes, int]:
+        """They are padded to one width, which is returned too."""
+        blank, joined = self._text(" "), "".join(texts)
+        if joined.isascii() and len(set(map(len, texts))) == 1:
+            # A list of every queue's name is like this, and must not take a call for each.
+            return self._text(joined), len(texts[0]) * len(blank)
+        encoded = [self._text(each) for each in texts]
+        width = max(map(len, encoded), default=0)
+        padded = (each + blank * ((width - len(each)) // len(blank)) for each in encoded)
+        return b"".join(padded), width
 
     def _text(self, text: str) -> bytes:
         try:

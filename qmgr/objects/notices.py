@@ -11,6 +11,7 @@ from qmgr.mqi.names import nearest, quote
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.responses import Response
 from qmgr.objects.command import Command, Verb
+from qmgr.objects.generic import is_generic
 
 _QUEUE = {
     Verb.DEFINE: ("AMQ8006I", "MQ queue created."),
@@ -224,7 +225,7 @@ def _explained(message_id: str, text: str, reason: Reason, cause: str) -> Respon
 
 
 def nearest_name(name: str, known: Collection[str]) -> str:
-    meant = "" if name.endswith("*") else nearest(name, known)
+    meant = "" if is_generic(name) else nearest(name, known)
     # One that differs only in case has been spoken of already.
     return (
         f"; the nearest name is {quote(meant)}" if meant and meant.upper() != name.upper() else ""

@@ -18,6 +18,7 @@ from qmgr.objects.command import Verb
 from qmgr.objects.form import Form, Naming
 from qmgr.objects.forms import FORMS
 from qmgr.objects.from_mqsc import Reading, intended_form, read
+from qmgr.objects.generic import is_generic
 from qmgr.objects.types import OBJECT_TYPES
 from qmgr.objects.validation import check_command
 
@@ -48,7 +49,7 @@ def understand(text: str) -> Reading | tuple[Response, ...]:
 def refusal(reading: Reading, error: MQError) -> Response:
     answer, span, command = notices.failure(error), reading.culprit(error), reading.command
     cause = _with_habit(answer.cause, _masked(reading), span)
-    generic = isinstance(error, NotFound) and error.name.endswith("*")
+    generic = isinstance(error, NotFound) and is_generic(error.name)
     if generic and command.verb is not Verb.DISPLAY and command.subject in OBJECT_TYPES:
         cause += "; only DISPLAY takes a generic name"
     return replace(answer, cause=cause, span=span)

@@ -82,7 +82,7 @@ def _instances(visit: Visit, definition: Definition) -> list[Values]:
     if definition.type is CLNTCONN:
         return []
     command = Command(Verb.DISPLAY, "CHSTATUS", definition.name)
-    return [values for _, values in channel_status(visit.services, command)]
+    return [values for _, values in filter(None, channel_status(visit.services, command))]
 
 
 def _channel_row(definition: Definition, instances: list[Values]) -> ChannelRow:

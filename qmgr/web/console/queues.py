@@ -110,7 +110,7 @@ async def _queue(request: web.Request, visit: Visit) -> object:
     definition = find(visit, QLOCAL, chosen.name)
     name, local = definition.name, definition.type is QLOCAL
     holders = Command(Verb.DISPLAY, "QSTATUS", name, options={"TYPE": "HANDLE"})
-    handles = islice(SOURCES["QSTATUS"](manager, holders), limits.CONSOLE_PAGE_ROWS)
+    handles = islice(filter(None, SOURCES["QSTATUS"](manager, holders)), limits.CONSOLE_PAGE_ROWS)
     return {
         "queue": row(visit, definition),
         "attributes": current_values(manager.queues, definition),
