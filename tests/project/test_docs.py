@@ -3,6 +3,8 @@
 import re
 import subprocess
 import sys
+from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -38,12 +40,26 @@ def test_the_sample_dump_has_true_checksums(tmp_path):
     assert "price?" in result.stdout
 
 
-def test_every_link_leads_to_a_file():
-    links = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\(([^)#]+)", page.read_text())
-    ]
+def prose(page):
+    return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text())
 
-    assert links
-    assert [link for link in links if not link.exists()] == []
+
+@cache
+def anchors(page):
+    """As GitHub makes them from the headings. One that is repeated gains a number."""
+    headings = re.findall(r"(?m)^#+ +(.*)", prose(page))
+    slugs = Counter(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)
+    return {*slugs, *(f"{slug}-{n}" for slug, times in slugs.items() for n in range(1, times))}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_every_link_leads_to_a_file_and_to_any_heading_that_it_names():
+    links = [(page, link) for page in PAGES for link in re.findall(r"]\(([^)]+)", prose(page))]
+
+    assert any("#" in link for _, link in links)
+    assert [(page.name, link) for page, link in links if not leads_somewhere(page, link)] == []
