@@ -9,7 +9,7 @@ import qmgr
 from qmgr import Reason
 from tests.commands.shell import read_to
 from tests.support.commands import run
-from tests.support.fleet import free_port
+from tests.support.fleet import dev_options, free_port
 from tests.support.waiting import PATIENCE, refused
 
 APP, ADMIN = "DEV.APP.SVRCONN", "DEV.ADMIN.SVRCONN"
@@ -19,7 +19,7 @@ class Developer:
     def __init__(self, launch, **passwords):
         self.port = free_port()
         self.server = launch(
-            "runmqserver", "--dev", "--port", str(self.port), env={**os.environ, **passwords}
+            "runmqserver", *dev_options(self.port), env={**os.environ, **passwords}
         )
         self.admin_line = read_to(self.server.stdout, ADMIN)
         with qmgr.connect() as qm:

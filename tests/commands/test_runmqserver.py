@@ -9,7 +9,7 @@ import qmgr
 from qmgr import Reason
 from tests.commands.shell import reach, read_to, sh, state, succeed
 from tests.support.commands import run
-from tests.support.fleet import free_port
+from tests.support.fleet import dev_options
 from tests.support.waiting import PATIENCE, drain, refused
 
 
@@ -39,14 +39,14 @@ def test_it_creates_a_default_qm1_and_the_steps_that_it_suggests_work(serve):
 
 
 def test_dev_defines_its_objects_and_a_crash_loses_neither_data_nor_changes(serve):
-    server = serve("DEV", "--dev", "--port", str(free_port()))
+    server = serve("DEV", *dev_options())
     qm = qmgr.connect("DEV")
     qm.mqsc("ALTER QLOCAL(DEV.QUEUE.1) MAXDEPTH(7)")
     qm.put1("DEV.QUEUE.1", "kept", persistent=True)
     server.kill()
     server.wait()
 
-    serve("DEV", "--dev", "--port", str(free_port()))
+    serve("DEV", *dev_options())
 
     with qmgr.connect("DEV") as qm:
         assert {each["QUEUE"] for each in qm.mqsc("DISPLAY QLOCAL(DEV.*)").objects} == {
@@ -88,7 +88,7 @@ def test_a_missing_script_is_refused_before_anything_is_created(home):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_quiesces(serve, number):
-    server = serve("--dev", "--port", str(free_port()))
+    server = serve(*dev_options())
     qm = qmgr.connect()
     qm.put1("DEV.QUEUE.1", "in flight", syncpoint=True)
 

@@ -12,7 +12,7 @@ from qmgr.mqi import limits
 from qmgr.mqi.requests import GetRequest, SubscriptionDescriptor
 from qmgr.wire import codec, frames
 from tests.support.commands import BIN, run
-from tests.support.fleet import free_port
+from tests.support.fleet import dev_options
 from tests.support.needs import need
 from tests.support.raw import RawClient
 from tests.support.stores import Disk
@@ -219,8 +219,8 @@ def test_the_kernel_sees_a_sync_between_each_write_to_the_log_and_its_reply(tmp_
     need(shutil.which("strace"), "strace")
     trace, puts = tmp_path / "trace", 50
     calls = "trace=pwrite64,fsync,fdatasync,write,writev,sendto,sendmsg"
-    command = ["strace", "-f", "-yy", "-e", calls, "-o", trace, BIN / "runmqserver", "QM1", "--dev"]
-    command += ["--port", str(free_port())]
+    command = ["strace", "-f", "-yy", "-e", calls, "-o", trace, BIN / "runmqserver", "QM1"]
+    command += dev_options()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as traced:
         try:
             assert "ready" in traced.stdout.readline()

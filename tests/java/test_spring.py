@@ -8,7 +8,7 @@ import pytest
 import qmgr
 from tests.commands.shell import read_to
 from tests.support.commands import start
-from tests.support.fleet import free_port
+from tests.support.fleet import dev_options, free_port
 from tests.support.needs import ROOT, need
 from tools import maven
 
@@ -28,7 +28,7 @@ def port(home, monkeypatch):
     """The server and the sample both take the password from the environment."""
     monkeypatch.setenv("MQ_APP_PASSWORD", "passw0rd")
     port = free_port()
-    with start("runmqserver", "--dev", "--port", str(port)) as server:
+    with start("runmqserver", *dev_options(port)) as server:
         try:
             read_to(server.stdout, "DEV.ADMIN.SVRCONN")
             yield port

@@ -25,6 +25,11 @@ def free_port():
     raise AssertionError
 
 
+def dev_options(port=None):
+    """For runmqserver, which would otherwise take 1414 and 9080."""
+    return "--dev", "--port", str(port or free_port()), "--web-port", str(free_port())
+
+
 class Fleet:
     def __init__(self):
         self.daemons, self.ports = {}, {}

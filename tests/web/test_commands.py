@@ -8,7 +8,7 @@ from urllib.request import Request, urlopen
 import pytest
 
 from tests.support.commands import run, start
-from tests.support.fleet import free_port
+from tests.support.fleet import dev_options, free_port
 from tests.support.waiting import PATIENCE
 from tests.web.scene import basic
 
@@ -47,9 +47,8 @@ def test_a_port_that_is_taken_is_named(daemon):
 
 
 def test_dev_serves_at_the_address_it_prints_and_loads_aiohttp_for_the_first_caller():
-    ports = "--port", str(free_port()), "--web-port", str(free_port())
     environment = os.environ | {"MQ_ADMIN_PASSWORD": "pw"}
-    with start("runmqserver", "--dev", *ports, env=environment) as server:
+    with start("runmqserver", *dev_options(), env=environment) as server:
         try:
             url = next(line for line in server.stdout if "/ibmmq/rest/" in line).strip()
             maps = Path(f"/proc/{server.pid}/maps")
