@@ -3,9 +3,11 @@
 import asyncio
 import logging
 from contextlib import suppress
+from io import BytesIO
 from typing import Self, cast
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from qmgr.mqi import limits
 from qmgr.web import administration, guards, login, messaging, monitoring
@@ -16,12 +18,16 @@ from qmgr.wire.frames import WebSite
 from qmgr.wire.guest import Guest
 
 _PARTS = (login, administration, messaging, monitoring)
+_WHOLE_BYTES = 256 * limits.KIB
 # aiohttp answers a malformed request itself, and would also print a traceback for it.
 _SILENT = logging.Logger(__name__, logging.CRITICAL)
 
 
 class _Caller(Guest):
-    """Passes everything on to aiohttp, which does not say when a connection has gone."""
+    """Passes everything on to aiohttp, and does two things that it does not.
+
+    It says when the connection has gone, and drops a caller who has stopped reading.
+    """
 
     def __init__(self, handler: web.RequestHandler, present: "set[_Caller]") -> None:
         super().__init__()
@@ -29,9 +35,14 @@ class _Caller(Guest):
         self._present = present
         self._transport: asyncio.Transport | None = None
         self._handler = handler
+        self._patience: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast("asyncio.Transport", transport)
+        # A close waits for ever on what is unsent, so even one byte must start the clock.
+        # TLS has a deadline of its own for that.
+        if transport.get_extra_info("ssl_object") is None:
+            self._transport.set_write_buffer_limits(0)
         self._present.add(self)
         self._handler.connection_made(transport)
 
@@ -39,12 +50,15 @@ class _Caller(Guest):
         self._handler.data_received(data)
 
     def pause_writing(self) -> None:
+        self._patience = asyncio.get_running_loop().call_later(limits.WEB_IDLE_SECONDS, self.abort)
         self._handler.pause_writing()
 
     def resume_writing(self) -> None:
+        self._stop_clock()
         self._handler.resume_writing()
 
     def connection_lost(self, error: Exception | None) -> None:
+        self._stop_clock()
         self._present.discard(self)
         self.settled.set()
         self.gone.set()
@@ -53,6 +67,24 @@ class _Caller(Guest):
     def abort(self) -> None:
         if self._transport:
             self._transport.abort()
+
+    def _stop_clock(self) -> None:
+        if self._patience:
+            self._patience.cancel()
+
+
+@web.middleware
+async def _pace(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Send a long answer a piece at a time, as the caller takes it.
+
+    Written whole, it would look to `_Caller` like one long stall. And TLS would take it all
+    at once, so that the connection could be closed as idle with most of a message unsent.
+    """
+    answer = await handler(request)
+    match answer:
+        case web.Response(body=bytes(body)) if len(body) > _WHOLE_BYTES:
+            answer.body = BytesIO(body)
+    return answer
 
 
 class Site:
@@ -64,7 +96,7 @@ class Site:
 
     @classmethod
     async def open(cls, host: Host, site: WebSite) -> Self:
-        application = web.Application(middlewares=[guards.explain, guards.screen])
+        application = web.Application(middlewares=[_pace, guards.explain, guards.screen])
         application[HOST], application[SITE] = host, site
         application[SESSIONS] = Sessions(host.services)
         application.on_response_prepare.append(guards.harden)

@@ -10,12 +10,21 @@ from urllib.parse import quote
 from argon2 import PasswordHasher
 
 from qmgr.client.link import local_link
+from qmgr.mqi import limits
+from qmgr.store.choice import open_store
 from qmgr.wire import frames
 from tests.support.waiting import PATIENCE
 
 PASSWORD = "passw0rd"
 CSRF = {"ibm-mq-rest-csrf-token": ""}
 HASH = PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
+IDLE_SECONDS = 1.5
+
+
+def open_store_impatiently(location, tenure):
+    """For `Daemon.start`, which calls it in the daemon's process."""
+    limits.WEB_IDLE_SECONDS = IDLE_SECONDS
+    return open_store(location, tenure)
 
 
 class Answer(NamedTuple):
