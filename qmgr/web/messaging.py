@@ -7,7 +7,7 @@ from aiohttp import hdrs, web
 
 from qmgr.mqi import limits
 from qmgr.mqi.message import FORMAT_STRING, NO_ID, ReceivedMessage
-from qmgr.mqi.names import quote
+from qmgr.mqi.names import quote, trim
 from qmgr.mqi.options import GetOption, OpenOption, PutOption
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor, ObjectKind
 from qmgr.web import message_headers, reading
@@ -98,7 +98,7 @@ def _answer(request: web.Request, message: ReceivedMessage) -> web.Response:
 def _text(message: ReceivedMessage) -> str:
     md = message.descriptor
     fault = f"has Format {quote(md.format)}, and not {FORMAT_STRING}"
-    if md.format == FORMAT_STRING:
+    if trim(md.format) == FORMAT_STRING:
         try:
             return message.text
         except (LookupError, UnicodeError):

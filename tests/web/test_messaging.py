@@ -249,3 +249,9 @@ def test_no_answer_leaves_before_the_disk_has_what_it_tells_of(home):
         assert daemon.connect().open("Q").get().text == "safe"
     finally:
         daemon.kill()
+
+
+def test_a_format_that_is_padded_as_in_c_is_still_text(site, qm):
+    qm.put1("Q", qmgr.Message(b"hello", qmgr.Descriptor(format="MQSTR   ")))
+
+    assert site.message("DELETE").text == "hello"
