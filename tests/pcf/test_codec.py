@@ -129,3 +129,13 @@ def test_each_malformation_has_its_reason(data, reason):
         pcf.unpack(data)
 
     assert refusal.value.reason == reason
+
+
+@pytest.mark.parametrize(("encoding", "data"), [(546, b"A\0B\0"), (273, b"\0A\0B")])
+def test_utf_16_has_the_byte_order_of_the_integers(encoding, data):
+    message = pcf.Pcf(pcf.Type.COMMAND, 13, (pcf.String(2016, "AB"),))
+
+    packed = pcf.pack(message, encoding, 1200)
+
+    assert packed.endswith(data)
+    assert pcf.unpack(packed, encoding, 1200) == message
