@@ -72,9 +72,9 @@ async def _send_back(request: web.Request, visit: Visit) -> object:
 def _retry(visit: Visit, place: browsing.Place) -> DeadLetterHeader:
     """As runmqdlq's RETRY does. After a refusal, the end of the visit puts the letter back."""
     connection, access = visit.connection, OpenOption.INPUT_SHARED | OpenOption.SAVE_ALL_CONTEXT
-    with browsing.opened(visit, place.queue, access) as cursor:
-        cursor.seek(place.key)
-        letter = connection.get(cursor.number, _TAKE)
+    with browsing.opened(visit, place.queue, access) as (source, cursor):
+        browsing.seek(cursor, place.key)
+        letter = connection.get(source, _TAKE)
         assert letter
         if (header := DeadLetterHeader.of(letter)) is None:
             cause = "the message has no dead-letter header to say where it was going"
@@ -88,7 +88,7 @@ def _retry(visit: Visit, place: browsing.Place) -> DeadLetterHeader:
                 cause = f"{header.dest_q} leads back to the queue that the message is on"
                 raise MQError(Reason.INVALID_DESTINATION, cause)
         options = PutOption.SYNCPOINT | PutOption.PASS_ALL_CONTEXT
-        connection.put(number, header.unwrap(letter), options, context=cursor.number)
+        connection.put(number, header.unwrap(letter), options, context=source)
         connection.commit()
         return header
 

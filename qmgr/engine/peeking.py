@@ -1,0 +1,68 @@
+"""Browses by place, for a reader that cannot keep a handle open from one page to the next."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from qmgr.engine import getting
+from qmgr.engine.core import Core
+from qmgr.engine.handles import ObjectHandle
+from qmgr.engine.modes import get_mode
+from qmgr.mqi.message import ReceivedMessage
+from qmgr.mqi.options import GetOption
+from qmgr.mqi.requests import GetRequest
+
+_PEEK = GetRequest(
+    options=int(GetOption.BROWSE_MSG_UNDER_CURSOR | GetOption.PROPERTIES_IN_HANDLE),
+    message_handle=True,
+)
+
+
+class Position(NamedTuple):
+    """A place in a queue's order of delivery. Unlike a MsgId it is never shared."""
+
+    rank: int
+    id: int
+
+
+class Glance(NamedTuple):
+    """What is known of a message without reading it."""
+
+    position: Position
+    put_at: float
+    length: int
+    expired: bool
+
+
+class Cursor:
+    """Sets a handle's browse cursor on any message. It is refused if a browse would be."""
+
+    def __init__(self, core: Core, handle: ObjectHandle) -> None:
+        self._core = core
+        self._handle = handle
+        self.queue = getting.check(core, handle, _PEEK, get_mode(_PEEK.options))
+
+    def following(self, position: Position | None) -> Iterator[Glance]:
+        """Move to each message after a position, whether or not there is still one at it."""
+        lineup = self.queue.lineup
+        entry = lineup.next_ready()
+        if entry and position:
+            # The lineup takes its bearings from an entry, so give it one that stands there.
+            entry = lineup.next_ready(replace(entry, rank=position.rank, id=position.id))
+        while entry:
+            self._handle.cursor, content = entry, entry.content
+            here = Position(entry.rank, entry.id)
+            yield Glance(here, content.put_at, content.length, self.queue.has_expired(entry))
+            entry = lineup.next_ready(entry)
+
+    def seek(self, position: Position) -> bool:
+        """Say whether that message is still there to be got."""
+        found = next(self.following(Position(position.rank, position.id - 1)), None)
+        return found is not None and found.position == position and not found.expired
+
+    def peek(self) -> ReceivedMessage:
+        """The message under the cursor, with its properties out of its body."""
+        message = getting.get(self._core, self._handle, _PEEK)
+        assert message
+        return message
