@@ -5,7 +5,9 @@ import resource
 import signal
 import sys
 import traceback
+from contextlib import redirect_stderr
 from importlib import import_module
+from io import StringIO
 from pathlib import Path
 from random import Random
 from typing import Any, NoReturn
@@ -25,7 +27,8 @@ _INPUTS_A_LIFE = 100
 # Loaded ahead, since otherwise the first input to need them would be charged for it.
 _LAZY = ("objects.verdicts", "admin.pcf", "mqi.selectors.compiler", "protocols.fap.session")
 
-with atheris.instrument_imports(include=["qmgr", "mqsc"]):
+# It would name each of some 250 modules on the way.
+with redirect_stderr(StringIO()), atheris.instrument_imports(include=["qmgr", "mqsc"]):
     from tools.fuzz import rig
     from tools.fuzz.targets import TARGETS as TARGETS
     from tools.fuzz.targets import encode
@@ -42,8 +45,26 @@ class Campaign:
     def __init__(self, name: str, scratch: Path, folder: Path) -> None:
         self._target, self._scratch, self._folder = TARGETS[name], scratch, folder
         self._rig, self._inputs = rig.fresh(scratch), 0
-        for number, seed in enumerate(self._target.seeds(self._rig)):
+        seeds = list(self._target.seeds(self._rig))
+        for number, seed in enumerate(seeds):
             (folder / "corpus" / f"seed-{number}").write_bytes(encode(seed))
+        # libFuzzer counts a repeat as new coverage, so inputs would grow ever longer and slower.
+        self._most_items = 2 * max(map(len, seeds))
+
+    def mutated(self, data: bytes, most: int, seed: int) -> bytes:
+        value = mutate(
+            _items(data), Random(seed), lambda part: atheris.Mutate(part, len(part) + 32)
+        )
+        return self._encoded(value, most) or data[:most]
+
+    def crossed(self, one: bytes, other: bytes, most: int, seed: int) -> bytes:
+        """One input goes on with the last few items of another."""
+        value = _items(one) + _items(other)[-Random(seed).randint(1, 3) :]
+        return self._encoded(value, most) or one[:most]
+
+    def _encoded(self, value: Any, most_bytes: int) -> bytes | None:
+        data = encode(value[: self._most_items] if isinstance(value, list) else value)
+        return data if len(data) <= most_bytes else None
 
     def try_input(self, data: bytes) -> None:
         peak = _peak_bytes()
@@ -85,17 +106,6 @@ def _items(data: bytes) -> list[Any]:
         return []
 
 
-def _mutated(data: bytes, most: int, seed: int) -> bytes:
-    value = mutate(_items(data), Random(seed), lambda part: atheris.Mutate(part, len(part) + 32))
-    return result if len(result := encode(value)) <= most else data[:most]
-
-
-def _crossed(one: bytes, other: bytes, most: int, seed: int) -> bytes:
-    """One input goes on with the last few items of another."""
-    result = encode(_items(one) + _items(other)[-Random(seed).randint(1, 3) :])
-    return result if len(result) <= most else one[:most]
-
-
 def _peak_bytes() -> int:
     unit = 1 if sys.platform == "darwin" else 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
@@ -116,6 +126,7 @@ def run(name: str, seconds: int, folder: Path, scratch: Path) -> None:
         f"-max_len={_INPUT_BYTES}",
         f"-rss_limit_mb={_PROCESS_MEGABYTES}",
         f"-artifact_prefix={folder}/findings/",
+        "-entropic_scale_per_exec_time=1",
         "-timeout=120",
         "-report_slow_units=120",
         "-print_final_stats=1",
@@ -123,7 +134,7 @@ def run(name: str, seconds: int, folder: Path, scratch: Path) -> None:
     atheris.Setup(
         [name, *options, f"{folder}/corpus"],
         campaign.try_input,
-        custom_mutator=_mutated,
-        custom_crossover=_crossed,
+        custom_mutator=campaign.mutated,
+        custom_crossover=campaign.crossed,
     )
     atheris.Fuzz()
