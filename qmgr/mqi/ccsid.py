@@ -4,6 +4,7 @@ import codecs
 from contextlib import suppress
 from functools import lru_cache
 
+INHERIT = -2
 AS_QUEUE_MANAGER = 0
 LATIN_1 = 819
 UTF_8 = 1208
@@ -74,3 +75,11 @@ def suits_headers(ccsid: int) -> bool:
         return len("A".encode(codec(ccsid))) == 1
     except LookupError:
         return False
+
+
+def padded(text: str, width: int, codec: str) -> bytes:
+    """Fill a field of so many bytes. Text that is too long is cut between characters."""
+    data = text.encode(codec, "replace")
+    if len(data) > width:
+        data = data[:width].decode(codec, "ignore").encode(codec)
+    return data.ljust(width, " ".encode(codec)[:1])

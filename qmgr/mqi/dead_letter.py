@@ -5,18 +5,17 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from qmgr.mqi.ccsid import UTF_8
+from qmgr.mqi.ccsid import INHERIT, UTF_8
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.layouts import Layout
 from qmgr.mqi.message import LITTLE_ENDIAN, Message
+from qmgr.mqi.names import trim
 from qmgr.mqi.reasons import Reason
 
 FORMAT_DEAD_LETTER = "MQDEAD"
 
 DLH = Layout("4t i i 48t 48t i i 8t i 28t 8t 8t")
 DEAD_LETTER_HEADER_BYTES = DLH.size
-
-_INHERITED_CCSID = -2
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,14 +47,14 @@ class DeadLetterHeader:
     def unwrap(self, letter: Message) -> Message:
         """The message that it stands ahead of, as that was before it was dead-lettered."""
         md = letter.descriptor
-        ccsid = md.ccsid if self.ccsid == _INHERITED_CCSID else self.ccsid
+        ccsid = md.ccsid if self.ccsid == INHERIT else self.ccsid
         inner = replace(md, format=self.format, encoding=self.encoding, ccsid=ccsid)
         return Message(letter.body[DLH.size :], inner, letter.properties)
 
     @classmethod
     def of(cls, message: Message) -> Self | None:
         """A message's header, if it is a dead letter with a sound one."""
-        if message.descriptor.format.rstrip() != FORMAT_DEAD_LETTER:
+        if trim(message.descriptor.format) != FORMAT_DEAD_LETTER:
             return None
         try:
             return cls.split(Message(message.body[: DLH.size], message.descriptor))[0]

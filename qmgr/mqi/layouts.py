@@ -25,10 +25,9 @@ class Layout:
 
     def pack(self, values: Iterable[Any], described_by: Descriptor = _OURS) -> bytes:
         codec = header_codec(described_by.ccsid)
-        blank = " ".encode(codec)[:1]
         return self._struct(described_by).pack(
             *[
-                value.encode(codec, "replace").ljust(width, blank) if width else value
+                ccsid.padded(value, width, codec) if width else value
                 for value, width in zip(values, self._widths, strict=True)
             ]
         )

@@ -89,6 +89,18 @@ class Descriptor(Struct, array_like=True, kw_only=True, gc=False):
     original_length: Long = -1
 
 
+# IBM's name for each field of the descriptor, which is mostly ours in camel case.
+MQMD_NAMES: Final = {
+    **{name: name.title().replace("_", "") for name in Descriptor.__struct_fields__},
+    "ccsid": "CodedCharSetId",
+    "reply_to_qmgr": "ReplyToQMgr",
+    "user_id": "UserIdentifier",
+}
+_FIRST_OF_VERSION_2 = Descriptor.__struct_fields__.index("group_id")
+VERSION_1_FIELDS: Final = Descriptor.__struct_fields__[:_FIRST_OF_VERSION_2]
+VERSION_2_FIELDS: Final = Descriptor.__struct_fields__[_FIRST_OF_VERSION_2:]
+
+
 class Message(Struct, array_like=True, gc=False):
     body: bytes = b""
     descriptor: Descriptor = field(default_factory=Descriptor)

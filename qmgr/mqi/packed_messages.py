@@ -13,6 +13,7 @@ from qmgr.mqi.message import (
     BIG_ENDIAN,
     LITTLE_ENDIAN,
     NO_ID,
+    VERSION_2_FIELDS,
     Descriptor,
     Message,
     MessageFlag,
@@ -27,10 +28,9 @@ from qmgr.mqi.structures import MQMDE
 EXTENSION_LENGTH = MQMDE.length(2, Form(big_endian=False))
 
 _NAMES = Descriptor.__struct_fields__
-_VERSION_2 = _NAMES[_NAMES.index("group_id") :]
-_UNGROUPED = [getattr(Descriptor(), name) for name in _VERSION_2]
+_UNGROUPED = [getattr(Descriptor(), name) for name in VERSION_2_FIELDS]
 # What an MQMDE takes over from the MQMD ahead of it.
-_EXTENDED = ("encoding", "ccsid", "format", *_VERSION_2)
+_EXTENDED = ("encoding", "ccsid", "format", *VERSION_2_FIELDS)
 _PUT_OUTPUTS = ("msg_id", "correl_id", *_NAMES[_NAMES.index("user_id") : -2])
 _IN_ORDER = GetOption.LOGICAL_ORDER.value
 
@@ -62,7 +62,7 @@ def message_to_put(md: Fields, body: bytes) -> Message:
     if (mde["version"], mde["struc_length"]) != (2, EXTENSION_LENGTH):
         cause = f"an MQMDE has Version 2 and StrucLength {EXTENSION_LENGTH}"
         raise MQError(Reason.MDE_ERROR, cause)
-    if mde["ccsid"] == -2:  # MQCCSI_INHERIT
+    if mde["ccsid"] == ccsid.INHERIT:
         mde["ccsid"] = descriptor.ccsid
     extended = structs.replace(descriptor, **{name: mde[name] for name in _EXTENDED})
     return Message(body[EXTENSION_LENGTH:], extended)
@@ -125,7 +125,7 @@ def get_outputs(message: ReceivedMessage) -> Fields:
 
 def needs_extension(descriptor: Descriptor) -> bool:
     """Whether it says anything that an MQMD of version 1 cannot."""
-    return [getattr(descriptor, name) for name in _VERSION_2] != _UNGROUPED
+    return [getattr(descriptor, name) for name in VERSION_2_FIELDS] != _UNGROUPED
 
 
 def with_extension(message: ReceivedMessage, big_endian: bool) -> ReceivedMessage:

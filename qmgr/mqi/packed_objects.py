@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from qmgr.mqi.ccsid import padded
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.limits import NAME_LENGTH
 from qmgr.mqi.names import trim
@@ -64,7 +65,7 @@ def attributes_inquired(
     for selector, value in zip(selectors, values, strict=True):
         if selector > _LAST_INTEGER_SELECTOR:
             text = "*" * WIDTHS.get(selector, NAME_LENGTH) if value is None else str(value)
-            texts += text.encode(codec, "replace").ljust(len(text.encode()))
+            texts += padded(text, len(text.encode()), codec)
         else:
             numbers.append(value if isinstance(value, int) else _NOT_APPLICABLE)
     return numbers, texts, Reason.SELECTOR_NOT_FOR_TYPE if None in values else None

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
+from qmgr.mqi.ccsid import padded
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 
@@ -125,7 +126,7 @@ class Structure:
         buffer, slots = bytearray(data), self._arranged(version, form).slots
         for name, value in values.items():
             if slot := slots.get(name):
-                packed = _padded(value, slot.width, form.codec) if slot.width else value
+                packed = padded(value, slot.width, form.codec) if slot.width else value
                 slot.packer.pack_into(buffer, slot.offset, packed)
             elif name not in self._defaults:
                 raise KeyError(f"an {self.name} has no field {name}")
@@ -179,11 +180,3 @@ def _read(data: bytes, slot: _Slot, form: Form) -> Any:
 
 def _text(data: bytes, codec: str) -> str:
     return data.decode(codec, "replace").partition("\0")[0].rstrip(" ")
-
-
-def _padded(text: str, width: int, codec: str) -> bytes:
-    """Text that is too long is cut between characters."""
-    data = text.encode(codec, "replace")
-    if len(data) > width:
-        data = data[:width].decode(codec, "ignore").encode(codec)
-    return data.ljust(width, " ".encode(codec))

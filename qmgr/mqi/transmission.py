@@ -7,7 +7,7 @@ from msgspec import structs
 from qmgr.mqi import ccsid
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.layouts import Layout
-from qmgr.mqi.message import LITTLE_ENDIAN, Descriptor, Message
+from qmgr.mqi.message import LITTLE_ENDIAN, VERSION_1_FIELDS, Message
 from qmgr.mqi.names import trim
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import EXPIRATION_OPTIONS, Report
@@ -16,7 +16,6 @@ FORMAT_TRANSMISSION = "MQXMIT"
 
 # The header's own four fields, and then a version 1 MQMD.
 XQH = Layout("4t i 48t 48t 4t i i i i i i i 8t i i 24s 24s i 48t 48t 12t 32s 32t i 28t 8t 8t 4t")
-_VERSION_1_FIELDS = Descriptor.__struct_fields__[: Descriptor.__struct_fields__.index("group_id")]
 
 
 class Address(NamedTuple):
@@ -32,7 +31,7 @@ def wrap(
 ) -> Message:
     """The outer descriptor keeps the version 2 fields, and counts hops in ApplOriginData."""
     md = message.descriptor
-    header = XQH.pack(("XQH", 1, *address, "MD", 1, *structs.astuple(md)[: len(_VERSION_1_FIELDS)]))
+    header = XQH.pack(("XQH", 1, *address, "MD", 1, *structs.astuple(md)[: len(VERSION_1_FIELDS)]))
     outer = structs.replace(
         md,
         # Arrival and delivery are reported from the far end. Expiry can happen here.
@@ -58,7 +57,7 @@ def unwrap(message: Message) -> tuple[Message, Address, int]:
             raise ValueError("its data does not start with 'XQH '")
     except ValueError as error:
         raise MQError(Reason.XQH_ERROR, f"the message has no MQXQH: {error}") from None
-    md = structs.replace(outer, **dict(zip(_VERSION_1_FIELDS, fields, strict=True)))
+    md = structs.replace(outer, **dict(zip(VERSION_1_FIELDS, fields, strict=True)))
     md.expiry, md.persistence = outer.expiry, outer.persistence
     hops = outer.appl_origin_data
     inner = Message(message.body[XQH.size :], md, message.properties)

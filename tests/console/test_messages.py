@@ -21,7 +21,8 @@ def test_a_queue_is_browsed_in_pages_in_order_of_delivery(console, qm):
     first = console.messages("Q")
     urgent = console.get("message", **console.first("Q")).json
     assert [row["text"] for row in first["rows"]] == ["urgent", *map(str, range(size - 1))]
-    assert urgent["descriptor"]["Persistence"] == "PERSISTENT"
+    shown = {"Persistence": "PERSISTENT", "CodedCharSetId": 1208, "UserIdentifier": "admin"}
+    assert shown.items() <= urgent["descriptor"].items()
     assert urgent["properties"] == [{"name": "a", "value": "b", "type": "string"}]
     assert console.get("message", queue="Q", key=first["rows"][7]["key"]).json["text"] == "6"
 

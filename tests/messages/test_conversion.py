@@ -17,6 +17,14 @@ def letter(queue="Q", then="MQSTR"):
     return DeadLetterHeader(2053, queue, "QM1", LITTLE, 1208, then, 7, "app", "", "").pack()
 
 
+def test_a_name_that_is_too_long_for_its_field_is_cut_between_characters():
+    header = DeadLetterHeader(2053, "Q", "QM1", LITTLE, 1208, "MQSTR", 7, "a" + "é" * 27, "", "")
+
+    converted, warning = convert(header.wrap(Message(b"x")), 819, BIG)
+
+    assert (DeadLetterHeader.of(converted).put_appl_name, warning) == ("a" + "é" * 13, None)
+
+
 def test_text_arrives_in_the_getters_character_set(app):
     for ccsid, encoding, data in [
         (37, BIG, b"\xba\x51\xbb"),

@@ -4,17 +4,11 @@ from datetime import UTC, datetime
 from operator import attrgetter
 
 from qmgr.mqi import properties
-from qmgr.mqi.message import NO_ID, Descriptor, Message
+from qmgr.mqi.message import MQMD_NAMES, NO_ID, Message
 from qmgr.mqi.names import quote, trim
 from qmgr.mqi.selectors.values import KINDS, Evaluator, Kind, Term
 
 _MQMD = "Root.MQMD."
-# IBM's names are ours in camel case, but for these.
-_IRREGULAR = {
-    "ccsid": "CodedCharSetId",
-    "reply_to_qmgr": "ReplyToQMgr",
-    "user_id": "UserIdentifier",
-}
 
 
 def find(name: str) -> Term:
@@ -78,10 +72,7 @@ def _timestamp(message: Message) -> int | None:
         return None
 
 
-_DESCRIPTOR = {
-    _MQMD + _IRREGULAR.get(each, each.title().replace("_", "")): _descriptor_field(each)
-    for each in Descriptor.__struct_fields__
-}
+_DESCRIPTOR = {_MQMD + name: _descriptor_field(each) for each, name in MQMD_NAMES.items()}
 _JMS = {
     "JMSCorrelationID": _text_or_id("JMSCorrelationID", "correl_id"),
     "JMSDeliveryMode": Term(_delivery_mode, Kind.STRING),

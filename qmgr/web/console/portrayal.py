@@ -11,6 +11,7 @@ from qmgr.mqi import ccsid, headers, limits
 from qmgr.mqi.dead_letter import DeadLetterHeader
 from qmgr.mqi.http import ERROR_PROPERTY
 from qmgr.mqi.message import (
+    MQMD_NAMES,
     UNLIMITED,
     ApplicationType,
     Descriptor,
@@ -94,7 +95,7 @@ def _descriptor(md: Descriptor) -> dict[str, object]:
             value = value.hex().upper() if any(value) else ""
         elif name in _WORDS:
             value = _word(_WORDS[name], value) or value
-        fields[name.title().replace("_", "").replace("Qmgr", "QMgr")] = value
+        fields[MQMD_NAMES[name]] = value
     expiry = "UNLIMITED" if md.expiry == UNLIMITED else f"{md.expiry / 10} s"
     return fields | {"Expiry": expiry}
 
