@@ -145,6 +145,18 @@ class Channel:
             if client.conduit.protection:
                 client.evict(trouble.text, Reason.RECONNECTING)
 
+    def check_secret(self, conversation: Conversation) -> None:
+        if conversation.secret != self.definition.text("SECRET"):
+            raise Parting("AMQ9777E", f"the SECRET of {self.manager.name} has changed")
+
+    def follow_secret(self) -> None:
+        """Put out whoever was let in under another, or under none."""
+        for agent in list(self.agents.values()):
+            try:
+                self.check_secret(agent.conversation)
+            except Parting as parting:
+                agent.conversation.close(parting.trouble)
+
     def reset(self, sequence: int) -> None:
         """It takes effect when the channel next binds."""
         self.definition.values["RESETSEQ"] = sequence

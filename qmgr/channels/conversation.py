@@ -45,10 +45,13 @@ def _tamed(trouble: Trouble) -> Trouble:
 
 
 class Conversation:
+    """`secret` is the one with which it is sealed, if it is."""
+
     party: Party
 
     def __init__(self, journal: Journal, conduit: Conduit, *, calling: bool) -> None:
         self.conduit = conduit
+        self.secret = ""
         self.bytes_sent = self.bytes_received = self.frames_sent = self.frames_received = 0
         self._journal = journal
         self._reader: FrameReader[ChannelFrame] = FrameReader(_FRAMES, limits.FIRST_FRAME_BYTES)
@@ -73,6 +76,7 @@ class Conversation:
 
     def seal(self, secret: str, caller: Hello, answerer: Hello) -> None:
         """From now on, nothing is sent unsealed, or believed unless it is sealed."""
+        self.secret = secret
         self._seals = Seals(secret, caller, answerer, calling=self._calling)
 
     def bound(self, heartbeat: int) -> None:

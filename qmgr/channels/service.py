@@ -11,6 +11,7 @@ from qmgr.channels.frames import Hello, Trouble
 from qmgr.channels.http_channel import HttpChannel
 from qmgr.channels.ledger import ChannelRecord, Ledger
 from qmgr.channels.screening import Denial, Screening, approach_of, check_protection, describe
+from qmgr.engine.definition import Definition
 from qmgr.engine.identity import Identity
 from qmgr.engine.intake import Intake, Offer, Verdict, is_ordinary
 from qmgr.engine.manager import QueueManager
@@ -42,8 +43,14 @@ class Channels:
         self._shut = False
         for name in self._shelf:
             # A damaged definition is left out at recovery, and must not stop the rest.
-            if name in self._catalogue.definitions:
+            if name in self.definitions:
                 self.find(name)
+        manager.core.watchers.append(self._changed)
+
+    def _changed(self, definition: Definition) -> None:
+        channel = self._channels.get(definition.name)
+        if channel and channel.definition is definition:
+            self._manager.core.agenda.soon[channel.follow_secret] = None
 
     def find(self, name: str) -> Channel:
         if name not in self._channels:
@@ -187,6 +194,7 @@ class Channels:
             conversation.close()
             return
         channel, user = self._admit(conversation.conduit, ours.channel, theirs.manager)
+        channel.check_secret(conversation)
         channel.establish(conversation, ours, theirs, user)
         for other in self._channels.values():
             if other.leads_to(theirs.manager):
@@ -208,8 +216,8 @@ class Channels:
             raise Parting(denial.message_id, cause, told=denial.told or refused) from None
         if self._shut or self._manager.core.quiescing:
             raise Parting("AMQ9525E", f"{own.name} is ending")
-        if wanted not in self._catalogue.definitions or wanted.startswith(DEFAULT_CHANNEL_PREFIX):
-            hint = case_hint(wanted, self._catalogue.definitions)
+        if not definition or wanted.startswith(DEFAULT_CHANNEL_PREFIX):
+            hint = case_hint(wanted, self.definitions)
             raise Parting("AMQ9520E", f"{own.name} has no channel {name} that can be called{hint}")
         channel = self.find(wanted)
         if channel.ledger.record.stopped:

@@ -3,7 +3,10 @@
 import pytest
 
 from qmgr import Reason
+from tests.channels.scenes import state
 from tests.cluster.scene import SECRET, depths, form, join, logged, members, share
+
+ANOTHER = "SECRET('sixteen other letters')"
 
 
 @pytest.fixture
@@ -15,7 +18,7 @@ def guarded(network):
 
 @pytest.mark.parametrize(
     ("receiving", "phrase"),
-    [("", "has none"), ("SECRET('sixteen other letters')", "does not have the cluster's SECRET")],
+    [("", "has none"), (ANOTHER, "does not have the cluster's SECRET")],
 )
 def test_one_without_the_secret_learns_nothing_and_is_not_known(guarded, receiving, phrase):
     join(guarded, "X", "A", receiving)
@@ -81,3 +84,38 @@ def test_a_secret_needs_no_rule_and_its_loss_shuts_other_machines_out(network):
 
     assert "X" not in members(network["A"])
     assert logged(network["A"], "no rule admits it")
+
+
+def test_a_new_secret_puts_out_whoever_has_only_the_old_one_and_loses_nothing(guarded):
+    guarded["A"].mqsc(f"ALTER CHANNEL(C.A) CHLTYPE(CLUSRCVR) {ANOTHER}")
+    guarded["B"].put("Q", b"x")
+    guarded.run(3)
+    assert depths(guarded, "A") == [0]
+
+    guarded["B"].mqsc(f"ALTER CHANNEL(C.B) CHLTYPE(CLUSRCVR) {ANOTHER}")
+    guarded.run(3)
+    assert depths(guarded, "A") == [1]
+
+
+def test_the_old_secret_is_no_use_at_any_step_of_connecting(guarded):
+    receiver = "CHANNEL(C.A) CHLTYPE(CLUSRCVR)"
+    for steps in range(40):
+        guarded["B"].mqsc("STOP CHANNEL(C.A) MODE(FORCE)")
+        guarded["A"].mqsc(f"ALTER {receiver} {SECRET}")
+        guarded.run(3)
+        guarded["B"].mqsc("START CHANNEL(C.A)")
+        for _ in range(steps):
+            guarded.step()
+
+        guarded["A"].mqsc(f"ALTER {receiver} {ANOTHER}")
+        guarded.run(3)
+
+        assert state(guarded["B"], "C.A") == "RETRYING AMQ9777E", steps
+
+
+def test_a_first_secret_puts_out_those_who_needed_none(four):
+    share(four, "A")
+    four["A"].mqsc(f"ALTER CHANNEL(C.A) CHLTYPE(CLUSRCVR) {SECRET}")
+    four["X"].put("Q", b"x")
+    four.run(3)
+    assert depths(four, "A") == [0]
