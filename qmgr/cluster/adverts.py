@@ -1,6 +1,5 @@
 """What we tell our clusters: it follows from our definitions and our subscriptions."""
 
-import socket
 from collections.abc import Mapping
 
 from qmgr.broker.interest import Interests
@@ -151,10 +150,11 @@ class Adverts:
         return row_of(definition)
 
     def _receiver_row(self, cluster: str, channel: Definition) -> Row:
-        own = self._manager.core.definition.values
+        core = self._manager.core
+        own = core.definition.values
         values = {
             **channel.values,
-            "CONNAME": _reachable(channel.text("CONNAME")),
+            "CONNAME": _reachable(channel.text("CONNAME"), core.environment.host),
             "QMID": own["QMID"],
             "QMTYPE": "REPOS" if self.is_repository(cluster) else "NORMAL",
             "SUSPEND": "YES" if cluster in self.suspended else "NO",
@@ -174,7 +174,7 @@ def is_template(definition: Definition) -> bool:
     return definition.name == definition.type.variant(definition.values).template
 
 
-def _reachable(conname: str) -> str:
+def _reachable(conname: str, own_host: str) -> str:
     """A cluster-receiver may leave its host out."""
     try:
         named = endpoints.partners(conname, own=True)
@@ -183,7 +183,7 @@ def _reachable(conname: str) -> str:
         return conname
     if all(host for host, _ in named):
         return conname
-    return ",".join(f"{host or socket.gethostname()}({port})" for host, port in named)
+    return ",".join(f"{host or own_host}({port})" for host, port in named)
 
 
 def _overlaps(want: Want, stems: list[str]) -> bool:

@@ -300,5 +300,6 @@ def _environment(store: Store, log: ErrorLog) -> Environment:
         log,
         store.incarnation,
         user_name(os.geteuid()),
+        os.uname().nodename,
         os.getpid(),
     )

@@ -16,8 +16,8 @@ class Environment:
     """`read_message` takes a content id, and raises 2101 if what is stored there is damaged.
 
     `seed` starts the identifiers, and must differ widely between runs of one queue manager.
-    `incarnation` tells its store from every other. `owner` is the user that it runs as, and `pid`
-    its process.
+    `incarnation` tells its store from every other. `owner` is the user that it runs as, `host` the
+    name of its machine, and `pid` its process.
     """
 
     now: Callable[[], float]
@@ -26,6 +26,7 @@ class Environment:
     log: Callable[[str, str], None]
     incarnation: str
     owner: str
+    host: str
     pid: int = 0
     body_cache_bytes: int = limits.BODY_CACHE_BYTES
     pinned_bytes: int = limits.PINNED_BYTES

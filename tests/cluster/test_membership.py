@@ -241,3 +241,12 @@ def test_a_plan_knows_the_members_and_what_they_share(four):
     assert not [each for each in steps if getattr(each, "reason", 0)]
     four.run()
     assert members(four["A"]) == list("ABXY")
+
+
+def test_a_receiver_that_names_no_host_is_called_at_that_of_its_machine(network):
+    join(network, "A", full=True)
+    join(network, "X", "A", receiving="CONNAME('(1414)')")
+    network.run(2)
+
+    (row,) = network["A"].mqsc("DISPLAY CLUSQMGR(X) CONNAME STATUS")
+    assert (row["CONNAME"], row["STATUS"]) == ("X(1414)", "RUNNING")

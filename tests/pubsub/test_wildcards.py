@@ -170,7 +170,7 @@ def test_live_and_retained_matching_agree_with_a_naive_oracle(
     patterns = data.draw(st.lists(patterns, min_size=2, max_size=8))
     topics = data.draw(st.lists(topics, min_size=3, max_size=10, unique=True))
     environment = Environment(
-        now=lambda: 1e9, seed=1, read_message=None, log=None, incarnation="", owner=""
+        now=lambda: 1e9, seed=1, read_message=None, log=None, incarnation="", owner="", host=""
     )
     connection = QueueManager.create("QM1", {}, environment).connect(ITSELF, "test", 1)
 

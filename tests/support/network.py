@@ -115,6 +115,7 @@ class Node:
             read_message=self.store.read_message,
             log=lambda message_id, text: self.log.append(f"{message_id}: {text}"),
             owner="tester",
+            host=self.name,
             incarnation=self.store.incarnation,
             **self._budgets,
         )

@@ -58,7 +58,13 @@ class Rig:
         self._timers: list[Timer] = []
         self._store = store = SqliteStore(path, sync=False)
         environment = Environment(
-            lambda: self.now, 1, store.read_message, lambda *_: None, store.incarnation, OWNER.name
+            lambda: self.now,
+            1,
+            store.read_message,
+            lambda *_: None,
+            store.incarnation,
+            OWNER.name,
+            "localhost",
         )
         if new:
             self.manager = QueueManager.create("QM1", {}, environment)
