@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from qmgr.broker.news import Want
 from qmgr.engine.definition import Definition
 from qmgr.engine.manager import QueueManager
 from qmgr.engine.subscription import Subscription
+from qmgr.engine.wildcards import is_plain
 from qmgr.objects.topics import SUB, TOPIC
 
 _HERE = ""
@@ -79,7 +81,7 @@ class Interests:
                 and definition.text("PROXYSUB") == "FORCE"
             ):
                 stem = definition.text("TOPICSTR")
-                return Want(f"{stem}/#" if stem else "#", ""), _HERE
+                return Want(_all_under(stem.split("/") if stem else []), ""), _HERE
             return None
         subscription = manager.subscriptions.by_id.get(bytes.fromhex(definition.text("SUBID")))
         if subscription and subscription.cluster and self._for_cluster:
@@ -92,6 +94,11 @@ class Interests:
 def _widened(subscription: Subscription) -> str:
     """A proxy has only `#` and `+`. The surplus that a wider one brings is dropped here."""
     pattern = subscription.pattern
-    if pattern.glob:
-        return "/".join([*pattern.prefix, "#"])
+    if pattern.glob or not all(map(is_plain, pattern.prefix)):
+        return _all_under(pattern.prefix)
     return subscription.topic if pattern.wild else "/".join(pattern.prefix)
+
+
+def _all_under(levels: list[str]) -> str:
+    """A proxy cannot say that a `#` or `+` means only itself, so it stops short of one."""
+    return "/".join([*takewhile(is_plain, levels), "#"])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from qmgr.engine.identity import Author
-from qmgr.engine.wildcards import Pattern
+from qmgr.engine.wildcards import Pattern, is_plain
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.headers import FORMAT_RFH2
@@ -118,7 +118,7 @@ class Request:
     def literal(self, topic: str) -> str:
         """Where a topic that may not hold wildcards lies in the tree."""
         if self.version == 2:
-            wild = not {"#", "+"}.isdisjoint(topic.split("/"))
+            wild = not all(map(is_plain, topic.split("/")))
         else:
             wild = not {"*", "?"}.isdisjoint(re.sub("%[*?%]", "", topic))
             topic = re.sub("%([*?%])", r"\1", topic)

@@ -63,6 +63,11 @@ class Pattern:
         return [*levels[:-1], Wildcard.CHARACTERS]
 
 
+def is_plain(level: str) -> bool:
+    """Would it stand for itself in a pattern whose wildcards are levels?"""
+    return level not in _LEVELS
+
+
 def _levels(text: str) -> list[Level]:
     path: list[Level] = []
     for level in text.split("/"):

@@ -3,6 +3,7 @@
 import pytest
 
 from qmgr import PutOption
+from qmgr.mqi import limits
 from tests.cluster.scene import depths, down, form, join, numbered, up
 
 
@@ -116,3 +117,25 @@ def test_the_route_of_a_publication_goes_one_hop(four):
     four.run()
     rows = four["X"].mqsc("DISPLAY ROUTE('t') TYPE(TOPIC) FROM(A)")
     assert [each["KIND"] for each in rows] == ["TOPICSTR", "SUB", "QLOCAL"]
+
+
+PLUSES = "sport" + "/+" * (limits.TOPIC_WILDCARDS + 1)
+
+
+@pytest.mark.parametrize(
+    ("topic", "settings"),
+    [
+        (f"TOPICSTR('{PLUSES}/*') WSCHEMA(CHAR)", ""),
+        ("TOPICOBJ(T) TOPICSTR('#')", ""),
+        ("TOPICOBJ(T) TOPICSTR('x')", "PROXYSUB(FORCE)"),
+    ],
+)
+def test_levels_that_only_look_like_wildcards_are_no_obstacle(sport, topic, settings):
+    sport["Y"].mqsc(f"DEFINE TOPIC(T) TOPICSTR('{PLUSES}') {settings}")
+    subscribe(sport, "Y", topic)
+
+    sport["X"].publish(f"{PLUSES}/x", b"wanted")
+    sport["X"].publish("sport/x", b"surplus")
+    sport.run()
+
+    assert sport["Y"].drain("Q") == [b"wanted"]
