@@ -1,6 +1,7 @@
 """Sends retained publications to a subscription that is new, or that asks for them."""
 
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 
 from qmgr.engine.core import Core
 from qmgr.engine.distribution import Distributor, Publication
@@ -52,8 +53,10 @@ class Replay:
     def due(self, proxy: Subscription, after: str, behind: Container[str]) -> Iterator[Publication]:
         """What a proxy is still to be sent, by topic. `behind` names the proxies in that state."""
         matches = dict(self._retained.matching(proxy.pattern))
-        later = [(topic, matches[topic]) for topic in sorted(matches) if topic > after]
-        return self._publications(proxy, later, behind)
+        for topic in sorted(each for each in matches if each > after):
+            # One that is damaged is logged as it is read, and must not keep the rest back.
+            with suppress(MQError):
+                yield from self._publications(proxy, [(topic, matches[topic])], behind)
 
     def send_one(self, subscription: Subscription, publication: Publication) -> None:
         target = self._distributor.target(subscription, retained=True)

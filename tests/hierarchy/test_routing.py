@@ -1,6 +1,8 @@
 """Publications follow proxy subscriptions, and go nowhere else."""
 
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -231,3 +233,23 @@ def test_a_loop_that_leaves_the_hierarchy_and_enters_it_again_ends(network):
     network.run()
 
     assert len(network["A"].drain("IN")) == limits.HOPS
+
+
+@pytest.mark.parametrize("damaged", [b"01", b"10"])
+def test_a_damaged_retained_publication_costs_a_neighbour_no_other(network, tmp_path, damaged):
+    grow(network, "BA")
+    bodies = [b"%02d" % number for number in range(12)]
+    for body in bodies:
+        network["A"].publish(f"t/{body.decode()}", body, options=PutOption.RETAIN)
+    network["A"].mqsc("ALTER QLOCAL(B) MAXDEPTH(5)")
+    network.run()
+    (path,) = tmp_path.glob("A.*.db")
+    with closing(sqlite3.connect(path)) as store, store:
+        store.execute("UPDATE content SET body = x'00' WHERE body = ?", [damaged])
+    network["A"].lose_power()
+
+    subscribe(network, "B", "t/#")
+    network.run(seconds=30)
+
+    assert network["B"].drain("IN") == [each for each in bodies if each != damaged]
+    assert any("cannot be read" in line for line in network["A"].log)
