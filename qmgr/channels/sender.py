@@ -206,7 +206,8 @@ class Sender(Agent):
             return
         self.conversation.send(frames.Transfer(*address, hops + 1, sent))
         self._batch.append(delivery.id if delivery.content.durable else 0)
-        self._batch_bytes += delivery.content.length
+        # The receiver holds us to the limit, and counts what conversion has added.
+        self._batch_bytes += delivery.content.length + len(sent.body) - len(inner.body)
         if len(self._batch) >= self.batch_size or self._batch_bytes >= self._byte_limit:
             self._end_batch()
         elif len(self._batch) == 1:

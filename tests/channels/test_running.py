@@ -2,6 +2,7 @@
 
 import pytest
 
+from qmgr.mqi import limits
 from tests.channels.scenes import pair, state, status
 
 TEN = [b"%d" % number * 1000 for number in range(10)]
@@ -175,3 +176,13 @@ def test_a_channel_held_back_by_ns_can_be_told_not_to_resume(network):
     network.run()
 
     assert state(a) == "INACTIVE"
+
+
+def test_a_batch_that_conversion_lengthens_still_keeps_to_the_limit(network, monkeypatch):
+    monkeypatch.setattr(limits, "BATCH_BYTES", 10_000)
+    a, b = pair(network, "CONVERT(YES)")
+
+    a.put("Q", *[b"\xe9" * 2000] * 8, manager="B", format="MQSTR", ccsid=819)
+    network.run()
+
+    assert (state(a), b.drain("Q")) == ("RUNNING", ["é".encode() * 2000] * 8)
