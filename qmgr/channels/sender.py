@@ -52,6 +52,7 @@ class Sender(Agent):
         self._proposed: frames.Begin | None = None
         self._batch: list[int] = []
         self._batch_bytes = 0
+        self._turned_back = 0
         self._timer: Cancellable | None = None
         self._trouble: Trouble | None = None
 
@@ -186,7 +187,11 @@ class Sender(Agent):
     # The consumer's sink
 
     def has_room(self) -> bool:
-        return self.status == "RUNNING" and not self._ledger.record.doubt
+        return (
+            self.status == "RUNNING"
+            and not self._ledger.record.doubt
+            and self._turned_back < self.batch_size
+        )
 
     def deliver(self, delivery: Entry, message: ReceivedMessage) -> None:
         inner: Message = message
@@ -244,6 +249,13 @@ class Sender(Agent):
             self._connection.commit()
         else:
             self._connection.back_out()
+        # These wait for no confirmation, so nothing else would make a backlog of them give way.
+        self._turned_back += 1
+        self._core.agenda.soon[self._carry_on] = None
+
+    def _carry_on(self) -> None:
+        self._turned_back = 0
+        self._consumer.stir()
 
     def caught_up(self) -> None:
         if not integer(self._values["BATCHINT"]):

@@ -109,3 +109,14 @@ def test_a_sender_with_no_usable_dead_letter_queue_keeps_the_message(network, de
     network.run()
 
     assert (state(a), a.drain("B")) == ("RETRYING AMQ9599E", [b"bare"])
+
+
+def test_a_sender_gives_way_while_it_dead_letters_a_backlog(network):
+    a, b = pair(network, "BATCHSZ(10)", "MAXMSGL(3)")
+    a.mqsc(f"ALTER QMGR DEADQ({DEADQ})")
+    a.put("Q", *[b"long"] * 50, b"1", manager="B")
+
+    assert a.settle() >= 5
+    network.run()
+
+    assert (len(dead_letters(a)), b.drain("Q")) == (50, [b"1"])
