@@ -45,7 +45,7 @@ class Ledger:
         # For each message in doubt, whether we still have it.
         self._held: list[bool] = []
         if doubt := self.record.doubt:
-            wanted = set(doubt.entries)
+            wanted = set(filter(None, doubt.entries))
             queue = manager.queues.local.get(doubt.queue)
             lineup = queue.lineup if queue else ()
             doubtful = (each for each in lineup if each.id in wanted and each.state is READY)

@@ -9,6 +9,7 @@ from qmgr import Descriptor, GetOption, Message, MessageFlag, OpenOption, PutOpt
 from qmgr.mqi import limits
 from qmgr.mqi.message import NO_ID
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
+from tests.channels.scenes import pair, status
 from tests.engine.test_model import QueueMachine
 from tests.support.simulation import Simulation
 
@@ -28,15 +29,16 @@ def uncached(tmp_path, small_bales):
     return simulation
 
 
-def test_a_backlog_costs_few_bytes_a_message_before_and_after_a_restart(tmp_path, monkeypatch):
-    def growth(action):
-        tracemalloc.start()
-        try:
-            action()
-            return tracemalloc.get_traced_memory()[0]
-        finally:
-            tracemalloc.stop()
+def growth(action):
+    tracemalloc.start()
+    try:
+        action()
+        return tracemalloc.get_traced_memory()[0]
+    finally:
+        tracemalloc.stop()
 
+
+def test_a_backlog_costs_few_bytes_a_message_before_and_after_a_restart(tmp_path, monkeypatch):
     def fill():
         for _ in range(50):
             simulation.put("Q", *[b""] * 100)
@@ -141,3 +143,18 @@ def test_many_retained_publications_can_each_be_replaced(uncached):
     uncached.settle()
 
     assert uncached.drain("Q") == [b"new"] * 40
+
+
+def test_a_fleeting_message_in_doubt_does_not_unpack_its_queue_at_a_restart(network, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_DEPTH", 100)
+    monkeypatch.setattr(limits, "SLICE", 100)
+    a, _ = pair(network)
+    empty = growth(a.lose_power)
+    network.run(seconds=2)
+    network.cuts.add(frozenset("AB"))
+    a.put("Q", b"", manager="B", persistence=0)
+    a.settle()
+    a.put("Q", *[b""] * 2000, manager="B")
+    assert status(a)["INDOUBT"] == "YES"
+
+    assert growth(a.lose_power) - empty < 2000 * 150
