@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from qmgr.engine import access
 from qmgr.engine.identity import Identity
@@ -10,6 +10,7 @@ from qmgr.engine.modes import sub_options
 from qmgr.engine.subscription import Subscription
 from qmgr.engine.subscriptions import check_free, check_unchanged
 from qmgr.engine.unit import Caller
+from qmgr.engine.wildcards import Pattern
 from qmgr.mqi import limits
 from qmgr.mqi.errors import BadParameter, MQError
 from qmgr.mqi.names import fit, quote, trim
@@ -35,14 +36,22 @@ _BAD_VALUE = {
 }
 
 
+class _Call(NamedTuple):
+    """`values` are the attributes that the request stands for."""
+
+    request: SubscriptionDescriptor
+    options: SubOption
+    user: Identity
+    values: dict[str, Value]
+
+
 def subscribe(
     manager: QueueManager, caller: Caller, request: SubscriptionDescriptor
 ) -> tuple[Subscription, bool]:
     """Return the subscription, and whether it existed already."""
-    options = sub_options(request.options)
-    subscriptions, authority, user = manager.subscriptions, manager.authority, caller.identity
+    options, user = sub_options(request.options), caller.identity
     if SubOption.ALTERNATE_USER_AUTHORITY in options:
-        user = access.alternate(authority, user, request.alternate_user)
+        user = access.alternate(manager.authority, user, request.alternate_user)
     values = _values(request, options, user)
     needs_name = request.shared or SubOption.DURABLE in options or SubOption.CREATE not in options
     if request.name == SUB.template or (needs_name and not request.name):
@@ -50,33 +59,41 @@ def subscribe(
             Reason.SUB_NAME_ERROR,
             "a subscription needs a name of its own to be durable, shared or resumed",
         )
+    subscriptions, call = manager.subscriptions, _Call(request, options, user, values)
     subscriptions.remove_expired()
-    grouped = SubOption.GROUP_SUB in options
-
     if SubOption.CREATE in options and request.name not in subscriptions.definitions:
-        topic, pattern = subscriptions.pattern_of(values)
-        authority.require_on_topic(user, ["SUB"], topic, pattern.prefix)
-        _check_destination(manager, user, options, values)
-        if grouped:
-            _check_group(manager, topic, request)
-        fresh_only = SubOption.NEW_PUBLICATIONS_ONLY in options
-        definition = subscriptions.create(
-            SUB,
-            request.name,
-            values,
-            send_retained=not fresh_only,
-            notes={"fresh_only": fresh_only, "grouped": grouped, "owner": user.note()},
-        )
-        return subscriptions.of(definition), False
+        return _create(manager, call), False
+    subscription = subscriptions.of(subscriptions.find(request.name))
+    _resume(manager, subscription, call)
+    return subscription, True
 
-    definition = subscriptions.find(request.name)
-    subscription = subscriptions.of(definition)
+
+def _create(manager: QueueManager, call: _Call) -> Subscription:
+    request, options, user, values = call
+    subscriptions = manager.subscriptions
+    topic, pattern = subscriptions.pattern_of(values)
+    manager.authority.require_on_topic(user, ["SUB"], topic, pattern.prefix)
+    _check_destination(manager, call)
+    if grouped := SubOption.GROUP_SUB in options:
+        _check_group(manager, topic, pattern, request)
+    fresh_only = SubOption.NEW_PUBLICATIONS_ONLY in options
+    definition = subscriptions.create(
+        SUB,
+        request.name,
+        values,
+        send_retained=not fresh_only,
+        notes={"fresh_only": fresh_only, "grouped": grouped, "owner": user.note()},
+    )
+    return subscriptions.of(definition)
+
+
+def _resume(manager: QueueManager, subscription: Subscription, call: _Call) -> None:
+    request, options, user, values = call
     if not options & (SubOption.RESUME | SubOption.ALTER):
         raise MQError(Reason.SUB_ALREADY_EXISTS, f"{subscription} exists; add RESUME or ALTER")
-    prefix = subscription.pattern.prefix
-    resuming = SubOption.ALTER not in options and not authority.lacking_on_topic(
-        user, ["RESUME"], prefix
-    )
+    authority, prefix = manager.authority, subscription.pattern.prefix
+    altering = SubOption.ALTER in options
+    resuming = not altering and not authority.lacking_on_topic(user, ["RESUME"], prefix)
     with authority.discreetly(user, str(subscription)):
         authority.require_on_topic(user, [] if resuming else ["SUB"], subscription.topic, prefix)
     _check_sharing(subscription, request, options)
@@ -84,34 +101,31 @@ def subscribe(
     if not joining:
         check_free(subscription)
     if not subscription.admits(user.author, fit(user.name, limits.USER_ID_LENGTH)):
-        raise MQError(
-            Reason.IDENTITY_MISMATCH,
-            f"{subscription} has VARUSER(FIXED) and SUBUSER({definition.text('SUBUSER')})",
-        )
+        named = subscription.definition.text("SUBUSER")
+        cause = f"{subscription} has VARUSER(FIXED) and SUBUSER({named})"
+        raise MQError(Reason.IDENTITY_MISMATCH, cause)
     if request.shared:
         _check_terms(manager, subscription, values, options)
     if request.must_match:
-        if request.topic or request.topic_object:
-            subscriptions.check_topic(subscription, values)
-        if "SELECTOR" in values:
-            check_unchanged(subscription, {"SELECTOR": values["SELECTOR"]})
-        if values["DEST"] not in ("", definition.values["DEST"]):
-            cause = (
-                f"{subscription} delivers to {definition.values['DEST']}; to change that, use ALTER"
-            )
-            raise MQError(Reason.ALTER_SUB_ERROR, cause)
+        _check_match(manager, subscription, values)
     # One that joins takes it as it is, since the others rely on that.
-    if SubOption.ALTER in options and not joining:
-        group = _group(request)
-        if grouped != subscription.grouped or (grouped and group != subscription.group):
-            cause = f"{subscription} cannot join, leave or change its group; create it anew"
-            raise MQError(Reason.GROUPING_NOT_ALTERABLE, cause)
-        _check_destination(manager, user, options, values)
-        del values["SUBTYPE"]
-        if not request.topic and not request.topic_object:
-            del values["TOPICSTR"], values["TOPICOBJ"]
-        subscriptions.change(definition, values, force=False, notes={"owner": user.note()})
-    return subscription, True
+    if altering and not joining:
+        _alter(manager, subscription, call)
+
+
+def _alter(manager: QueueManager, subscription: Subscription, call: _Call) -> None:
+    request, options, user, values = call
+    grouped = SubOption.GROUP_SUB in options
+    if grouped != subscription.grouped or (grouped and _group(request) != subscription.group):
+        cause = f"{subscription} cannot join, leave or change its group; create it anew"
+        raise MQError(Reason.GROUPING_NOT_ALTERABLE, cause)
+    _check_destination(manager, call)
+    del values["SUBTYPE"]
+    if not _names_topic(values):
+        del values["TOPICSTR"], values["TOPICOBJ"]
+    manager.subscriptions.change(
+        subscription.definition, values, force=False, notes={"owner": user.note()}
+    )
 
 
 def describe(subscription: Subscription, resumed: bool) -> SubscriptionInfo:
@@ -148,7 +162,7 @@ def _check_terms(
 ) -> None:
     """All who share a subscription must ask for the same one. Here, no selector is a selector."""
     try:
-        if values["TOPICSTR"] or values["TOPICOBJ"]:
+        if _names_topic(values):
             manager.subscriptions.check_topic(subscription, values)
             check_unchanged(subscription, {"SELECTOR": values.get("SELECTOR", "")})
         if SubOption.ALTER in options:
@@ -165,21 +179,39 @@ def _check_terms(
         raise MQError(Reason.SUBSCRIPTION_IN_USE, cause)
 
 
+def _check_match(
+    manager: QueueManager, subscription: Subscription, values: dict[str, Value]
+) -> None:
+    """Whatever of its topic, selector and destination was given must be what it has."""
+    if _names_topic(values):
+        manager.subscriptions.check_topic(subscription, values)
+    if "SELECTOR" in values:
+        check_unchanged(subscription, {"SELECTOR": values["SELECTOR"]})
+    if values["DEST"] not in ("", queue := subscription.address.queue):
+        cause = f"{subscription} delivers to {queue}; to change that, use ALTER"
+        raise MQError(Reason.ALTER_SUB_ERROR, cause)
+
+
+def _names_topic(values: dict[str, Value]) -> bool:
+    return bool(values["TOPICSTR"] or values["TOPICOBJ"])
+
+
 def _group(request: SubscriptionDescriptor) -> tuple[int, Address, bytes]:
     return request.level, Address(trim(request.destination), ""), request.correl_id
 
 
-def _check_group(manager: QueueManager, topic: str, request: SubscriptionDescriptor) -> None:
-    subscriptions, group = manager.subscriptions, _group(request)
-    for each in map(subscriptions.of, subscriptions.definitions.values()):
+def _check_group(
+    manager: QueueManager, topic: str, pattern: Pattern, request: SubscriptionDescriptor
+) -> None:
+    group = _group(request)
+    for each in manager.topics.tree.subscriptions_at(pattern.path):
         if each.grouped and each.topic == topic and each.group == group:
             cause = f"the group has a subscription to {quote(topic)} already"
             raise MQError(Reason.DUPLICATE_GROUP_SUB, cause)
 
 
-def _check_destination(
-    manager: QueueManager, user: Identity, options: SubOption, values: dict[str, Value]
-) -> None:
+def _check_destination(manager: QueueManager, call: _Call) -> None:
+    _, options, user, values = call
     if (values["DESTCLAS"] == "MANAGED") == bool(values["DEST"]):
         raise MQError(Reason.HOBJ_ERROR, "give either a destination queue or MANAGED, and not both")
     context = ["SETID"] if SubOption.SET_IDENTITY_CONTEXT in options else []

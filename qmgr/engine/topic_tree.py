@@ -60,7 +60,7 @@ class TopicTree:
             node = node.children[level]
         return node
 
-    def lineage(self, levels: Iterable[str]) -> Iterator[Node]:
+    def lineage(self, levels: Iterable[Level]) -> Iterator[Node]:
         """The root, and then each node on the way to a topic, as far as they exist."""
         node = self.root
         yield node
@@ -69,6 +69,11 @@ class TopicTree:
                 return
             node = node.children[level]
             yield node
+
+    def subscriptions_at(self, path: Sequence[Level]) -> Iterable[Subscription]:
+        """The subscriptions whose patterns have just this path."""
+        _, *nodes = self.lineage(path)
+        return nodes[-1].subscriptions if len(nodes) == len(path) else ()
 
     def subscriptions(self, topic: str) -> list[Subscription]:
         """The subscriptions whose patterns match a published topic."""

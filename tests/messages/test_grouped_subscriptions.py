@@ -38,3 +38,13 @@ def test_a_group_has_each_topic_once_and_cannot_be_left(app):
         subscribe(app, "first", "a/#", Sub.ALTER | Sub.DURABLE)
     with refused(2046):
         subscribe(app, "third", "b", GROUPED & ~Sub.SET_CORREL_ID)
+
+
+def test_a_member_with_no_name_counts_too(app):
+    request = SubscriptionDescriptor(
+        options=GROUPED & ~Sub.DURABLE, topic="a/#", destination="Q", correl_id=b"c" * 24
+    )
+    app.connection.subscribe(request)
+
+    with refused(2514):
+        app.connection.subscribe(request)
