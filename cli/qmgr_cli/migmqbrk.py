@@ -10,6 +10,7 @@ from itertools import count
 import qmgr
 from qmgr import OpenOption, PutOption
 from qmgr.client.migration import Migration
+from qmgr.mqi.names import counted
 from qmgr.objects.system import NEIGHBOUR_NEWS_QUEUE, NEIGHBOUR_PUBLICATIONS_QUEUE
 from qmgr_cli.broker import (
     FAILED,
@@ -66,8 +67,9 @@ def main() -> int:
         Migration(old).hand_over_children(new.name)
         old.mqsc("ALTER QMGR PARENT(' ')" + " PSMODE(COMPAT)" * is_running(old))
         print(
-            f"Moved from {old.name} to {new.name}: {subscriptions} subscriptions,"
-            f" {publications} retained publications, {len(children)} children."
+            f"Moved from {old.name} to {new.name}: {counted(subscriptions, 'subscription')},"
+            f" {counted(publications, 'retained publication')},"
+            f" {counted(len(children), 'child', 'children')}."
         )
         print(
             f"{new.name} has {f'the parent {parent}' if parent else 'no parent'}."

@@ -19,7 +19,7 @@ from qmgr.mqi import limits, transmission
 from qmgr.mqi.conversion import convert
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import LITTLE_ENDIAN, Message, MessageFlag, ReceivedMessage
-from qmgr.mqi.names import quote
+from qmgr.mqi.names import counted, quote
 from qmgr.mqi.options import OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
@@ -176,7 +176,7 @@ class Sender(Agent):
     def _confirmed(self, confirm: frames.Confirm, doubt: Doubt) -> None:
         count = confirm.count
         if count > len(doubt.entries):
-            raise PeerError(f"it confirmed {count} messages of {len(doubt.entries)}")
+            raise PeerError(f"it confirmed {counted(count, 'message')} of {len(doubt.entries)}")
         self._ledger.settle(count)
         self._count(count)
         if confirm.trouble or self.status == "STOPPING":

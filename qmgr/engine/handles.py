@@ -20,7 +20,7 @@ from qmgr.engine.subscription import Subscription
 from qmgr.engine.unit import Caller
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Descriptor
-from qmgr.mqi.names import case_hint, quote, trim
+from qmgr.mqi.names import case_hint, counted, quote, trim
 from qmgr.mqi.options import CloseOption, OpenOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import ObjectDescriptor, ObjectKind
@@ -346,8 +346,8 @@ class SubscriptionHandle:
             )
         others = len(subscription.holders) - 1
         if options is CloseOption.REMOVE_SUB and others and not subscription.removed:
-            cause = f"{subscription} is shared, and open through {others} more handle"
-            raise MQError(Reason.SUBSCRIPTION_IN_USE, cause + "s" * (others > 1))
+            cause = f"{subscription} is shared, and open through {counted(others, 'more handle')}"
+            raise MQError(Reason.SUBSCRIPTION_IN_USE, cause)
         del subscription.holders[self]
         ends = options is CloseOption.REMOVE_SUB or not subscription.durable
         if ends and not others and not subscription.removed:

@@ -7,7 +7,7 @@ from qmgr.engine.definition import Definition
 from qmgr.engine.queue import LocalQueue
 from qmgr.engine.statistics import Totals
 from qmgr.mqi.errors import MQError, NotFound
-from qmgr.mqi.names import NAME_RULE, case_hint, is_generated, is_name, quote
+from qmgr.mqi.names import NAME_RULE, case_hint, counted, is_generated, is_name, quote
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.kinds import Value, integer
@@ -42,8 +42,8 @@ class Queues:
 
     def totals(self) -> Totals:
         """Of all queues, including those that have been deleted."""
-        counted = [self._departed, *(each.statistics.totals for each in self.local.values())]
-        return Totals(*map(sum, zip(*counted, strict=True)))
+        counts = [self._departed, *(each.statistics.totals for each in self.local.values())]
+        return Totals(*map(sum, zip(*counts, strict=True)))
 
     # Administration
 
@@ -68,7 +68,7 @@ class Queues:
     ) -> None:
         if not force and (disruption := self._disruption(definition, values)):
             depth = 0 if definition.handles else self.local[definition.name].depth
-            state = f"holds {depth} message{'s' * (depth > 1)}" if depth else "is in use"
+            state = f"holds {counted(depth, 'message')}" if depth else "is in use"
             cause = f"{definition} {state}, so changing {disruption} needs ALTER with FORCE"
             raise MQError(Reason.OBJECT_OPEN, cause)
 
@@ -150,9 +150,10 @@ class Queues:
     def check_committed(self, definition: Definition) -> None:
         queue = self.local.get(definition.name)
         if queue and queue.uncommitted:
+            work = counted(queue.uncommitted, "uncommitted put or get", "uncommitted puts or gets")
             raise MQError(
                 Reason.Q_NOT_EMPTY,
-                f"{definition} has {queue.uncommitted} uncommitted puts or gets;"
+                f"{definition} has {work};"
                 " DISPLAY CONN(*) WHERE(UOWSTATE EQ ACTIVE) shows whose they may be",
             )
 

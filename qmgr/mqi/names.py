@@ -43,6 +43,10 @@ def quote(text: str) -> str:
     return printable(literal(text))
 
 
+def counted(number: int, singular: str, plural: str = "") -> str:
+    return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
 def case_hint(name: str, known: Iterable[str]) -> str:
     """Return a sentence about a known name that differs only in case, or nothing."""
     folded = name.upper()

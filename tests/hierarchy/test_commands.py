@@ -131,7 +131,7 @@ def assert_moved(fleet):
 def test_a_migration_moves_subscriptions_backlogs_and_retained_publications(fleet):
     output = "\n".join(lines("migmqbrk", "-m", "OLD", "-t", "NEW"))
 
-    assert "3 subscriptions, 1 retained" in output
+    assert "3 subscriptions, 1 retained publication, 0 children." in output
     assert "must now read it on NEW" in output
     assert_moved(fleet)
     with fleet["NEW"].connect() as qm, qm.open("Q") as queue:
