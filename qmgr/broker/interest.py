@@ -83,7 +83,7 @@ class Interests:
                 stem = definition.text("TOPICSTR")
                 return Want(_all_under(stem.split("/") if stem else []), ""), _HERE
             return None
-        subscription = manager.subscriptions.by_id.get(bytes.fromhex(definition.text("SUBID")))
+        subscription = manager.subscriptions.current(definition)
         if subscription and subscription.cluster and self._for_cluster:
             return None
         if subscription and subscription.topic and manager.topics.is_global(subscription):

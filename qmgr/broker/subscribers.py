@@ -54,7 +54,7 @@ class Subscribers:
             del self._by_identity[identity][subscription]
             if not self._by_identity[identity]:
                 del self._by_identity[identity]
-        if current := self._subscriptions.by_id.get(bytes.fromhex(definition.text("SUBID"))):
+        if current := self._subscriptions.current(definition):
             identity = Registration.from_note(str(definition.notes["registration"])).identity
             self._by_definition[definition] = current, identity
             self._by_identity.setdefault(identity, {})[current] = None

@@ -193,7 +193,7 @@ class Redistribution:
 
 
 def _has_consumer(queue: LocalQueue) -> bool:
-    return not queue.get_inhibited and any(each.inputs for each in queue.definition.handles)
+    return not queue.get_inhibited and queue.definition.has_reader
 
 
 def _ready(queue: LocalQueue) -> Iterator[Entry]:

@@ -17,6 +17,7 @@ LATE_IMPORTS = (
     "qmgr.daemon.development",
     "qmgr.daemon.scripts",
     "qmgr.daemon.server",
+    "qmgr.daemon.symmetric",
     "qmgr.mqi.passwords",
     "uvloop",
 )

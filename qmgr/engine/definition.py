@@ -42,6 +42,14 @@ class Definition:
     def __str__(self) -> str:
         return printable(self.name) if self.type.key else f"{self.type.subject}({quote(self.name)})"
 
+    @property
+    def has_reader(self) -> bool:
+        return any(handle.inputs for handle in self.handles)
+
+    @property
+    def readers(self) -> int:
+        return sum(handle.inputs for handle in self.handles)
+
     def text(self, keyword: str) -> str:
         return str(self.values[keyword])
 

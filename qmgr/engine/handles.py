@@ -130,7 +130,7 @@ class ObjectHandle:
         if self.queue and options & INPUT:
             self._manager.core.triggers.opened_for_input(self.queue)
 
-    def _gain(self, options: OpenOption) -> None:
+    def _check_kind(self, options: OpenOption) -> None:
         if self.path and self.path.remote:
             about_itself = OpenOption.INQUIRE | OpenOption.SET
             if self.definition:
@@ -144,20 +144,21 @@ class ObjectHandle:
             _refuse(
                 options, _READING, f"{self}, whose target is a topic; get from a subscriber's queue"
             )
-        combined = open_options(self.options | options, deferred=True)
-        if self.author and not self.created_queue:
+
+    def _check_authority(self, options: OpenOption) -> None:
+        authority = self._manager.authority
+        if self.created_queue:
+            access.check_context(authority, self.user, options)
+        else:
             access.check_open(self._manager, self.user, self._target, options)
-        elif self.author:
-            access.check_context(self._manager.authority, self.user, options)
-        if (
-            self.author
-            and self.topic
-            and self.kind is ObjectKind.QUEUE
-            and options & OpenOption.OUTPUT
-        ):
-            self._manager.authority.require_on_topic(
-                self.user, ["PUB"], self.topic, self.topic.split("/")
-            )
+        if self.topic and self.kind is ObjectKind.QUEUE and OpenOption.OUTPUT in options:
+            authority.require_on_topic(self.user, ["PUB"], self.topic, self.topic.split("/"))
+
+    def _gain(self, options: OpenOption) -> None:
+        self._check_kind(options)
+        combined = open_options(self.options | options, deferred=True)
+        if self.author:
+            self._check_authority(options)
         if self.queue and options & INPUT and not self.inputs:
             self.exclusive = _claim_input(self.queue.definition, options)
         if self.path and (spread := self.path.spread):

@@ -36,7 +36,7 @@ def current_values(queues: Queues, definition: Definition) -> dict[str, Value]:
     values = veiled(definition.type, definition.values)
     if definition.type is QLOCAL:
         values["CURDEPTH"] = queues.local[definition.name].depth
-        values["IPPROCS"] = sum(handle.inputs for handle in definition.handles)
+        values["IPPROCS"] = definition.readers
         values["OPPROCS"] = sum(handle.outputs for handle in definition.handles)
     elif definition.type is NAMELIST:
         values["NAMCOUNT"] = len(members(values["NAMES"]))

@@ -13,16 +13,11 @@ from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import NO_ID, ApplicationType, Message
 from qmgr.mqi.names import trim
 from qmgr.mqi.reasons import Reason
-from qmgr.mqi.reports import NEEDS_REPLY_TO, Report
+from qmgr.mqi.reports import NEEDS_REPLY_TO, QUEUE_MANAGER_REPORTS
 from qmgr.mqi.transmission import Address
 from qmgr.objects.system import COMMAND_QUEUE
 
-_REPORT_REQUESTS = NEEDS_REPLY_TO | int(
-    Report.COA_WITH_FULL_DATA
-    | Report.COD_WITH_FULL_DATA
-    | Report.EXPIRATION_WITH_FULL_DATA
-    | Report.EXCEPTION_WITH_FULL_DATA
-)
+_REPORT_REQUESTS = NEEDS_REPLY_TO | QUEUE_MANAGER_REPORTS
 
 
 def commit(staged: list[Entry]) -> None:

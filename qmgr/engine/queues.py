@@ -97,8 +97,7 @@ class Queues:
         if definition.type is QREMOTE and definition.handles:
             return " and ".join(definition.changes(values, "RNAME", "RQMNAME", "XMITQ"))
         if definition.type is QLOCAL:
-            readers = sum(handle.inputs for handle in definition.handles)
-            if readers > 1 and values.get("SHARE") is False:
+            if values.get("SHARE") is False and definition.readers > 1:
                 return "SHARE"
             if definition.handles or self.local[definition.name].depth:
                 return "".join(definition.changes(values, "USAGE"))

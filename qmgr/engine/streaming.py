@@ -18,21 +18,12 @@ from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import UNLIMITED, Message
 from qmgr.mqi.names import quote
 from qmgr.mqi.reasons import Reason
-from qmgr.mqi.reports import Report
+from qmgr.mqi.reports import QUEUE_MANAGER_REPORTS
 from qmgr.mqi.requests import DEFAULT_PUB_LEVEL
 from qmgr.objects.queues import QALIAS, takes_streams
 
 if TYPE_CHECKING:
     from qmgr.engine.manager import QueueManager
-
-# The sender must not hear from the queue manager twice about one message.
-_REPORTED_ONCE = int(
-    Report.ACTIVITY
-    | Report.COA_WITH_FULL_DATA
-    | Report.COD_WITH_FULL_DATA
-    | Report.EXPIRATION_WITH_FULL_DATA
-    | Report.EXCEPTION_WITH_FULL_DATA
-)
 
 
 class Streamer:
@@ -54,7 +45,8 @@ class Streamer:
         try:
             seen = personalise(self._core.bodies.read(content), msg_id, correl_id, stamp)
             seen.descriptor.expiry = UNLIMITED
-            seen.descriptor.report &= ~_REPORTED_ONCE
+            # The sender must not hear from the queue manager twice about one message.
+            seen.descriptor.report &= ~QUEUE_MANAGER_REPORTS
             return self._place(
                 Message(seen.body, seen.descriptor, seen.properties), content, target
             )

@@ -53,6 +53,10 @@ class Subscriptions:
     def of(self, definition: Definition) -> Subscription:
         return self.by_id[bytes.fromhex(definition.text("SUBID"))]
 
+    def current(self, definition: Definition) -> Subscription | None:
+        """For a watcher, which is also told of those that have been removed."""
+        return self.by_id.get(bytes.fromhex(definition.text("SUBID")))
+
     def find(self, name: str) -> Definition:
         return self._core.find(self.definitions, "subscription", name, Reason.NO_SUBSCRIPTION)
 

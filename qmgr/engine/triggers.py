@@ -69,7 +69,7 @@ class Triggers:
             self._fire_if_neglected(queue)
 
     def opened_for_input(self, monitored: LocalQueue) -> None:
-        if sum(handle.inputs for handle in monitored.definition.handles) > 1:
+        if monitored.definition.readers > 1:
             return
         for queue in list(self._fired_at):
             if queue.deleted or queue.definition.text("INITQ") == monitored.name:
@@ -85,7 +85,7 @@ class Triggers:
         definition = queue.definition
         by_depth = definition.text("TRIGTYPE") == "DEPTH"
         needed = definition.number("TRIGDPTH") if by_depth else 1
-        neglected = _waiting(queue) >= needed and not _has_reader(queue)
+        neglected = _waiting(queue) >= needed and not definition.has_reader
         if neglected and self._fire(queue) and by_depth:
             self._queues.set(definition, {"TRIGGER": False})
 
@@ -97,7 +97,7 @@ class Triggers:
             self._firing  # A trigger message triggers nothing, or two queues could feed each other.
             or queue.get_inhibited
             or monitored is None
-            or not _has_reader(monitored)
+            or not monitored.definition.has_reader
             or (process is None and definition.text("USAGE") != "XMITQ")
         ):
             return False
@@ -119,10 +119,6 @@ def _waiting(queue: LocalQueue) -> int:
     """The lineup still holds what has been got under syncpoint, and the depth does not."""
     present = queue.depth - len(queue.delayed)
     return min(present, queue.lineup.count_from(queue.definition.number("TRIGMPRI")))
-
-
-def _has_reader(queue: LocalQueue) -> bool:
-    return any(handle.inputs for handle in queue.definition.handles)
 
 
 def _trigger_message(

@@ -53,6 +53,14 @@ NEEDS_REPLY_TO = int(
     | Report.EXPIRATION
     | Report.EXCEPTION
 )
+# Every option that asks the queue manager itself for a report, or says how much data it has.
+QUEUE_MANAGER_REPORTS = int(
+    Report.ACTIVITY
+    | Report.COA_WITH_FULL_DATA
+    | Report.COD_WITH_FULL_DATA
+    | Report.EXPIRATION_WITH_FULL_DATA
+    | Report.EXCEPTION_WITH_FULL_DATA
+)
 
 
 def answering(original: Descriptor, msg_type: int, feedback: int = 0) -> Descriptor:

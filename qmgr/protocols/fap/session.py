@@ -103,6 +103,14 @@ class Session(ClientSession[segments.Reader, Calls]):
                     self._await_close()
             case _ if self._spent:
                 raise PeerError("it came after the connection had ended")
+            case _:
+                self._get_in(line, segment, body)
+        return None
+
+    # Getting in
+
+    def _get_in(self, line: Line, segment: Segment, body: Body) -> None:
+        match segment.kind:
             case Kind.USER_ID:
                 self._read_user(body)
             case Kind.CREDENTIALS:
@@ -112,9 +120,6 @@ class Session(ClientSession[segments.Reader, Calls]):
                 self._connect(line, segment, body)
             case _:
                 raise PeerError("it came before MQCONN")
-        return None
-
-    # Getting in
 
     def _negotiate(self, segment: Segment) -> None:
         """A channel that does not exist is refused at MQCONN, along with everything else."""
