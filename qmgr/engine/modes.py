@@ -90,6 +90,7 @@ def open_options(bits: int, *, deferred: bool = False) -> OpenOption:
     return options
 
 
+@lru_cache(maxsize=256)
 def close_options(bits: int) -> CloseOption:
     options = _known(CloseOption, bits)
     _at_most_one(options, options)
@@ -151,6 +152,7 @@ def get_mode(bits: int) -> GetMode:
     )
 
 
+@lru_cache(maxsize=256)
 def sub_options(bits: int) -> SubOption:
     o = SubOption
     options = _known(o, bits)

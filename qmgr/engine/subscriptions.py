@@ -49,6 +49,7 @@ class Subscriptions:
         self._replay = replay
         self._postman = postman
         self._expiring: dict[Subscription, None] = {}
+        self._next_expiry = NEVER
 
     def of(self, definition: Definition) -> Subscription:
         return self.by_id[bytes.fromhex(definition.text("SUBID"))]
@@ -244,11 +245,14 @@ class Subscriptions:
     def _watch_expiry(self, subscription: Subscription) -> None:
         if subscription.topic and subscription.expires_at != NEVER:
             self._expiring[subscription] = None
+            self._next_expiry = min(self._next_expiry, subscription.expires_at)
 
     def remove_expired(self) -> None:
-        now = self._core.now()
-        for subscription in [each for each in self._expiring if each.expires_at <= now]:
-            self.remove(subscription)
+        """Every MQSUB calls this, so it looks at none until one may be due."""
+        if (now := self._core.now()) >= self._next_expiry:
+            for subscription in [each for each in self._expiring if each.expires_at <= now]:
+                self.remove(subscription)
+            self._next_expiry = min((each.expires_at for each in self._expiring), default=NEVER)
 
 
 def _refuse_proxy(subscription: Subscription) -> None:
