@@ -3,6 +3,7 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
+from qmgr.broker.republishing import Republisher
 from qmgr.broker.requests import Request
 from qmgr.engine.connection import Connection
 from qmgr.engine.definition import Definition
@@ -14,13 +15,9 @@ from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message, MessageType
 from qmgr.mqi.names import is_name, quote
-from qmgr.mqi.options import PutOption
 from qmgr.mqi.properties import PUBLISHER_PAIRS
 from qmgr.mqi.reasons import Reason
-from qmgr.mqi.requests import ObjectDescriptor, ObjectKind
 from qmgr.mqi.rfh import RfhHeader
-
-REPUBLISH = PutOption.SYNCPOINT | PutOption.SET_ALL_CONTEXT
 
 _REMEMBERED = frozenset({"Anon", "DirectReq", "Local"})
 
@@ -45,8 +42,9 @@ class _Unsaved(dict[str, _Registered]):
 class Publishers:
     """A publisher's registration only supplies options for its later publications."""
 
-    def __init__(self, manager: QueueManager) -> None:
+    def __init__(self, manager: QueueManager, republisher: Republisher) -> None:
         self._manager = manager
+        self._republisher = republisher
         self._saved = manager.core.shelf("publisher", _Registered)
         self._unsaved: dict[Definition, _Unsaved] = {}
         manager.core.watchers.append(self._changed)
@@ -101,17 +99,16 @@ class Publishers:
         for topic in topics:
             registered = shelf.get(_key(request, topic))
             options = request.options | registered.options if registered else request.options
-            bits = REPUBLISH
-            bits |= PutOption.RETAIN if "RetainPub" in options else 0
-            bits |= PutOption.SCOPE_QMGR if "Local" in options else 0
-            connection.put1(
-                ObjectDescriptor(ObjectKind.TOPIC, topic=topic),
+            self._republisher.publish(
+                connection,
+                topic,
                 _publication(request, direct="DirectReq" in options and "Anon" not in options),
-                bits,
-                provenance=Provenance(
+                Provenance(
                     unheard_by=request.identity if "OtherSubsOnly" in options else "",
                     author=request.author,
                 ),
+                retain="RetainPub" in options,
+                local="Local" in options,
             )
         identified = all(map(is_name, request.client))
         if request.version == 1 and "NoReg" not in request.options and identified:

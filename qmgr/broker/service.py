@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from qmgr.broker import news, permissions, streams
 from qmgr.broker.hierarchy import Hierarchy
-from qmgr.broker.publishers import REPUBLISH, Publishers
+from qmgr.broker.publishers import Publishers
+from qmgr.broker.republishing import Republisher
 from qmgr.broker.requests import BadParameter, Request, read_request
 from qmgr.broker.responses import respond
 from qmgr.broker.subscribers import Subscribers
@@ -21,10 +22,8 @@ from qmgr.engine.unit import withdraw
 from qmgr.engine.wildcards import Pattern
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message
-from qmgr.mqi.options import PutOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.reports import Report
-from qmgr.mqi.requests import ObjectDescriptor, ObjectKind
 from qmgr.mqi.transmission import Address
 from qmgr.objects import system
 from qmgr.objects.defaults import BROKER_QUEUES
@@ -41,7 +40,8 @@ class Broker:
         self.manager = manager
         self.running = False
         self.subscribers = Subscribers(manager)
-        self.publishers = Publishers(manager)
+        self._republisher = Republisher(manager.core.agenda)
+        self.publishers = Publishers(manager, self._republisher)
         self.hierarchy = Hierarchy(manager, network, self.name_stream)
         self._core = manager.core
         self._network = network
@@ -231,13 +231,8 @@ class Broker:
         ):
             return
         self.manager.authority.require_on_topic(author, ["PUB"], topic, topic.split("/"))
-        target = ObjectDescriptor(ObjectKind.TOPIC, topic=topic)
-        connection.put1(
-            target,
-            publication,
-            REPUBLISH | PutOption.RETAIN if retain else REPUBLISH,
-            provenance=replace(provenance, author=author),
-        )
+        provenance = replace(provenance, author=author)
+        self._republisher.publish(connection, topic, publication, provenance, retain=retain)
 
     def reject(self, offer: Offer, queue_name: str, error: MQError) -> Verdict:
         """Dispose of a message that cannot be acted on, so that the ones behind it can be."""

@@ -6,6 +6,7 @@ subclasses, so a program that does not care about width can ignore them.
 
 import struct
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import ClassVar, Self, TypeAlias
 
 from msgspec.msgpack import Ext
@@ -122,6 +123,8 @@ def usual_name(name: str) -> str:
     return _USUAL.get(name) or (name if "." in plain or plain in _SYNONYMS else plain)
 
 
+# The same few names come with message after message, and are checked at each hop.
+@lru_cache(maxsize=512)
 def _name_size(name: object) -> int:
     if not isinstance(name, str) or not is_property_name(name):
         raise MQError(

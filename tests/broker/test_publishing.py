@@ -125,3 +125,15 @@ def test_a_publication_that_cannot_be_delivered_is_retried_and_then_refused(v1, 
 
     assert (len(v1.heard()), len(v1.heard("Q2"))) == (mended, mended)
     assert v1.dead() == ([] if mended else [2502])
+
+
+@pytest.mark.parametrize("psmode", ["ENABLED", "COMPAT"])
+def test_the_broker_leaves_no_topic_open(v1, psmode):
+    v1.do("RegSub Topic t QName Q")
+    v1.put("Publish Topic t")
+    v1.node.step()
+    v1.node.mqsc(f"ALTER QMGR PSMODE({psmode})")
+    v1.run()
+
+    assert v1.heard() == [("t", b"")]
+    assert v1.node.mqsc("DISPLAY TPSTATUS('t') PUBCOUNT")[0]["PUBCOUNT"] == 0
