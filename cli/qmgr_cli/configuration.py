@@ -10,6 +10,7 @@ from qmgr.objects.attributes import ObjectType
 from qmgr.objects.defaults import default_objects
 from qmgr.objects.kinds import Value, members
 from qmgr.objects.manager import QMGR
+from qmgr.objects.profiles import MANAGER_PROFILE
 from qmgr.objects.queues import QUEUE_TYPES
 from qmgr.objects.security import AUTHREC, CHLAUTH
 from qmgr.objects.topics import ROOT_VALUES, SUB, TOPIC
@@ -200,7 +201,8 @@ def _authority(values: Values) -> Entry:
 def setmqaut(manager: str, values: Values) -> str:
     """The shell command that gives a record's authorities."""
     kind = str(values["OBJTYPE"]).lower()
-    profile = () if values["PROFILE"] == "self" else ("-n", str(values["PROFILE"]))
+    name = str(values["PROFILE"])
+    profile = () if (kind, name) == ("qmgr", MANAGER_PROFILE) else ("-n", name)
     entity = "-g" if values["ENTTYPE"] == "GROUP" else "-p", str(values["ENTITY"])
     authorities = (f"+{each.lower()}" for each in members(values["AUTHLIST"]))
     return shlex.join(("setmqaut", "-m", manager, *profile, "-t", kind, *entity, *authorities))

@@ -13,6 +13,7 @@ import qmgr
 from mqsc.layout import literal, printable
 from qmgr import MQError
 from qmgr.mqi.names import quote
+from qmgr.objects import system
 from qmgr.objects.attributes import ObjectType
 from qmgr.objects.authorities import APPLICABLE
 from qmgr.objects.channels import CHANNEL
@@ -20,9 +21,8 @@ from qmgr.objects.command import Command, Verb
 from qmgr.objects.generic import matches
 from qmgr.objects.kinds import LARGEST
 from qmgr.objects.manager import QMGR
-from qmgr.objects.queues import QLOCAL, QUEUE_TYPES
+from qmgr.objects.queues import QLOCAL, QMODEL, QUEUE_TYPES
 from qmgr.objects.security import AUTHREC, CHLAUTH
-from qmgr.objects.system import MANAGED_QUEUE_PREFIX
 from qmgr.objects.topics import SUB
 from qmgr.objects.types import OBJECT_TYPES, type_of
 from qmgr_cli import access, configuration
@@ -105,7 +105,8 @@ def parser() -> Parser:
     add("-w", dest="wait", metavar="SECONDS", help="ignored: it waits for every answer")
     arguments.document(
         "The script goes to standard output, in UTF-8. It leaves out passwords, temporary and"
-        " managed queues, and the subscriptions that programs have made.",
+        " managed queues, a cluster's own transmission queues, and the subscriptions that programs"
+        " have made.",
         exits={
             _INCOMPLETE: "A replay may lack an object; standard error says which, and why.",
             _FAILED: "The arguments are not valid, or the queue manager is not available.",
@@ -161,7 +162,7 @@ def main() -> int:
             **arguments.client or {},
         )
         with connect() as connection:
-            everything = list(_inquire(connection))
+            everything = _administered(list(_inquire(connection)))
             rows = [row for row in everything if _is_wanted(arguments, *row)]
             detours = Obstacles(connection, rows, everything).detour
             definitions = list(
@@ -189,7 +190,7 @@ def main() -> int:
 
 
 def _inquire(connection: qmgr.Connection) -> Iterator[Row]:
-    """Everything that an administrator has defined, in the order in which to define it again."""
+    """Everything that is defined, in the order in which to define it again."""
     special = {
         "QMGR": "QMGR",
         "SUB": "SUB(*) SUBTYPE(ADMIN) DISTYPE(DEFINED) KEEPIDS",
@@ -201,16 +202,25 @@ def _inquire(connection: qmgr.Connection) -> Iterator[Row]:
             if failure.id not in ("AMQ8147E", "AMQ8884E"):
                 raise Failure(_FAILED, *failure.lines())
         for values in result.objects:
-            kind = type_of(subject, values)
-            programs = kind is QLOCAL and (
-                values["DEFTYPE"] == "TEMPDYN"
-                or (
-                    values["DEFTYPE"] == "PERMDYN"
-                    and values["QUEUE"].startswith(MANAGED_QUEUE_PREFIX)
-                )
-            )
-            if not programs:
-                yield kind, values
+            yield type_of(subject, values), values
+
+
+def _administered(rows: Sequence[Row]) -> list[Row]:
+    """Without the queues that a queue manager makes for itself whenever it needs them."""
+    models = {values["QUEUE"]: values for kind, values in rows if kind is QMODEL}
+    model = models.get(system.CLUSTER_TRANSMISSION_MODEL, {})
+
+    def is_automatic(queue: Values) -> bool:
+        name = str(queue["QUEUE"])
+        if queue["DEFTYPE"] != "PERMDYN":
+            return queue["DEFTYPE"] == "TEMPDYN"
+        if name.startswith(system.CLUSTER_TRANSMISSION_PREFIX) and model:
+            return all(queue[each] == model[each] for each in QLOCAL.settable if each in model)
+        return name.startswith(system.MANAGED_QUEUE_PREFIX)
+
+    return [
+        (kind, values) for kind, values in rows if not (kind is QLOCAL and is_automatic(values))
+    ]
 
 
 def _subject(kind: ObjectType) -> str:

@@ -127,7 +127,7 @@ class Links:
             original = (row[2] for row in default_objects() if row[1] == CLUSTER_TRANSMISSION_MODEL)
             values = model.values if model and model.type is QMODEL else next(original)
             settable = {key: value for key, value in values.items() if key in QLOCAL.settable}
-            made = queues.create(QLOCAL, name, {**settable, "USAGE": "XMITQ"})
+            made = queues.create(QLOCAL, name, {**settable, "USAGE": "XMITQ", "DEFTYPE": "PERMDYN"})
             made.notes[_OURS] = True
 
     def _holds(self, link: Link) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import socket
 import subprocess
 from itertools import count
 
@@ -19,6 +20,7 @@ from tests.admin.answers import shown
 from tests.commands.shell import succeed
 from tests.support.commands import BIN, execute, run
 from tests.support.needs import CORPUS, examples, need
+from tests.support.waiting import until
 
 # Names, dates, ids and managed queues.
 VARYING = re.compile(r"\* (Script|Queue manager name|Command issued)|\*  (ALT|CR|QMID|SUBID|DEST)")
@@ -74,8 +76,7 @@ def test_a_dump_by_ibm_mq_replays_and_ours_of_it_makes_the_same_again(isolated, 
     replay("COPY", ours)
 
     assert essence(dump("COPY", "-a")) == essence(ours)
-    # Each cluster-sender has been given a transmission queue of its own.
-    for pattern in (rb"^DEFINE \w+\('(?!SYSTEM.CLUSTER.TRANSMIT.C_)[^']*'\)", rb"^SET \w+"):
+    for pattern in (rb"^DEFINE \w+\('[^']*'\)", rb"^SET \w+"):
         assert {*re.findall(pattern, theirs, re.M)} == {*re.findall(pattern, ours, re.M)}
     assert ours.count(b"SET AUTHREC") == theirs.count(b"SET AUTHREC")
 
@@ -320,6 +321,29 @@ def test_what_programs_have_made_is_left_out(qm):
     qm.subscribe("a", name="theirs", durable=True)
 
     assert commands() == before
+
+
+def test_a_clusters_transmission_queue_is_left_out_until_it_is_altered(qm):
+    name = "SYSTEM.CLUSTER.TRANSMIT.FAR"
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        place = f"CLUSTER(C) CONNAME('127.0.0.1({mute.getsockname()[1]})')"
+        qm.mqsc(f"DEFINE CHANNEL(NEAR) CHLTYPE(CLUSRCVR) {place}")
+        qm.mqsc(f"DEFINE CHANNEL(FAR) CHLTYPE(CLUSSDR) {place}")
+        until(lambda: qm.command(f"DISPLAY QLOCAL({name})").objects)
+
+        assert commands("-n", name) == []
+        qm.mqsc(f"ALTER QLOCAL({name}) MAXDEPTH(7)")
+        assert " MAXDEPTH(7) " in commands("-n", name)[0]
+
+
+def test_only_the_queue_managers_own_record_needs_no_name_in_setmqaut(qm):
+    qm.mqsc("SET AUTHREC PROFILE('self') OBJTYPE(QUEUE) GROUP(G) AUTHADD(GET)")
+    qm.mqsc("SET AUTHREC OBJTYPE(QMGR) GROUP(G) AUTHADD(INQ)")
+
+    assert sorted(commands("-o", "setmqaut")) == [
+        "setmqaut -m QM1 -n self -t queue -g G +get",
+        "setmqaut -m QM1 -t qmgr -g G +inq",
+    ]
 
 
 def test_a_password_is_left_out_with_a_warning(qm):
