@@ -2,11 +2,11 @@
 
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
-from qmgr.client.link import local_link
 from qmgr.daemon.instances import election
 from qmgr.home import status
 from qmgr.home.election import AlreadyRunning, Instances
@@ -28,6 +28,7 @@ from qmgr_cli.command import (
     seconds,
     speaker,
 )
+from qmgr_cli.errands import answer
 
 _SECONDS_BEFORE_KILL = 5
 _TAKEOVER_SECONDS = 10
@@ -114,9 +115,12 @@ def main() -> int:
     grace = arguments.grace if ending is Ending.QUIESCE else None
     request = frames.Stop(1, ending, grace, arguments.reconnect or switch_over, switch_over)
     sequel = ", permitting switchover to a standby instance." if switch_over else "."
+    advice = f"endmqm -p{' -s' * switch_over} {location.name}"
+    active = found.active.pid if found.active else 0
 
     if arguments.mode in (None, "-c"):
-        _ask(location, request, ended)
+        with _impatient(active, "answered", advice):
+            _ask(location, request, ended)
         say("Quiesce request accepted. The queue manager will stop when all outstanding work")
         say(f"is complete{sequel}")
         return Exit.OK
@@ -126,8 +130,13 @@ def main() -> int:
         say(f"MQ queue manager '{location.name}' ending.")
     if arguments.mode == "-p":
         _preempt(location, request, ended, found)
+    elif arguments.mode == "-i":
+        with _impatient(active, "ended", advice):
+            _ask(location, request, ended)
+            wait_for(ended)
     else:
-        _ask(location, request, ended)
+        with _impatient(active, "answered", advice):
+            _ask(location, request, ended)
     wait_for(ended)
     if switch_over and (standby := found.standby):
         # So that a new standby can start at once. This one may still be loading its code.
@@ -160,9 +169,10 @@ def _end_standby(location: Location, found: Instances, *, kill: bool) -> None:
     pid = found.standby.pid if found.standby else 0
     if pid:
         _signal(pid, status.END_STANDBY)
-        if not wait_for(lambda: not _stands_by(location, pid), _SECONDS_BEFORE_KILL) and kill:
+        if kill and not wait_for(lambda: not _stands_by(location, pid), _SECONDS_BEFORE_KILL):
             _signal(pid, signal.SIGKILL)
-        wait_for(lambda: not _stands_by(location, pid))
+        with _impatient(pid, "ended", f"endmqm -x -p {location.name}"):
+            wait_for(lambda: not _stands_by(location, pid))
     # It may have taken over just before the signal came.
     if not pid or pid in status.processes(location):
         raise Failure(
@@ -177,11 +187,24 @@ def _stands_by(location: Location, pid: int) -> bool:
     return standby is not None and standby.pid == pid
 
 
+@contextmanager
+def _impatient(pid: int, awaited: str, advice: str) -> Iterator[None]:
+    """Say what the block is waiting for, if it takes as long as -p would allow."""
+    process = f"process {pid}" if pid else "the queue manager"
+    text = f"endmqm: {process} has not {awaited} yet. If it has hung, run: {advice}"
+    timer = threading.Timer(_SECONDS_BEFORE_KILL, print, [text], {"file": sys.stderr})
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
 def _ask(location: Location, request: frames.Stop, ended: Callable[[], bool]) -> None:
     """Deliver the request. One that is still starting, or has all but ended, is not listening."""
     while True:
         try:
-            local_link(location).call(request, frames.Done)
+            answer(location, request, frames.Done)
             return
         except MQError as error:
             if error.reason is Reason.NOT_AUTHORIZED:
@@ -198,7 +221,7 @@ def _preempt(
     """Ask from a thread, because a queue manager that has hung will never answer."""
 
     def ask() -> None:
-        with suppress(MQError, OSError):
+        with suppress(Failure, MQError, OSError):
             _ask(location, request, ended)
 
     threading.Thread(target=ask, daemon=True).start()

@@ -1,15 +1,17 @@
 """Asks a running queue manager for what a privileged local user may have with no connection."""
 
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from typing import TypeVar
 
-from qmgr.client.link import local_link
+from qmgr.client.medium import Medium
 from qmgr.home.location import Location
+from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.reasons import Reason
 from qmgr.wire import frames
 from qmgr_cli.access import notice
-from qmgr_cli.command import Exit, Failure, bad_parameter
+from qmgr_cli.command import Exit, Failure, bad_parameter, unexpected_error
 
 _R = TypeVar("_R", bound=frames.Reply)
 
@@ -23,9 +25,21 @@ _EXITS = {
 
 def errand(location: Location, request: frames.Call, expected: type[_R]) -> _R:
     try:
-        with closing(local_link(location)) as link:
-            return link.call(request, expected)
+        return answer(location, request, expected)
     except MQError as error:
         if error.reason in _EXITS:
             raise Failure(_EXITS[error.reason], notice(error), error.explanation) from None
         raise bad_parameter(error.explanation) from None
+
+
+def answer(location: Location, request: frames.Call, expected: type[_R]) -> _R:
+    """A refusal is an `MQError`, and silence is a `Failure`."""
+    seconds = limits.CONNECT_SECONDS
+    with suppress(TimeoutError), closing(Medium().local_link(location, seconds)) as link:
+        link.post(request)
+        if link.receive(time.monotonic() + seconds):
+            return link.reply(request.call, expected)
+    raise unexpected_error(
+        f"{location.name} did not answer in {seconds:g} seconds, and may yet act on the request."
+        f" If it has hung, end it with: endmqm -p {location.name}"
+    )

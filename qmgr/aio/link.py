@@ -14,6 +14,8 @@ from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.wire import frames
 
+# A cancelled call, like a refused one, keeps its place in the conversation.
+ORDERLY = (MQError, asyncio.CancelledError)
 _BEATS_OF_SILENCE = 4
 # What can be waited for, apart from a call's number and a consumer's inbox.
 _ANY_REPLY, _ALL_SENT = "any reply", "all sent"
@@ -25,7 +27,7 @@ class LoopLink(Link):
     Whatever has been given to it to send is sent whole, even if the task is then cancelled.
     """
 
-    _orderly = (MQError, asyncio.CancelledError)
+    _orderly = ORDERLY
 
     def __init__(self, stream: Stream, peer: str) -> None:
         self._loop = asyncio.get_running_loop()

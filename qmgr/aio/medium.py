@@ -3,30 +3,25 @@
 import asyncio
 import socket
 import ssl
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
 from qmgr.aio.calls import current_call
-from qmgr.aio.link import BeatingLoopLink, LoopLink
-from qmgr.client.link import Link, Stream, local_link
+from qmgr.aio.link import ORDERLY, BeatingLoopLink, LoopLink
+from qmgr.client.link import Link, Stream
 from qmgr.client.medium import Medium
 from qmgr.client.reconnecting import ReconnectingSession
-from qmgr.home.location import Location
 from qmgr.mqi.endpoints import Endpoint
 
 _T = TypeVar("_T")
 
-_BACKLOG_PAUSE_SECONDS = 0.01
-
 
 class LoopMedium(Medium):
-    def local_link(self, location: Location, seconds: float) -> Link:
-        def connect(connection: socket.socket, address: str) -> None:
-            current_call().wait(partial(_connect_locally, connection, address, seconds))
+    _local = LoopLink
 
-        return local_link(location, connect, LoopLink)
+    def _pause(self, seconds: float) -> None:
+        _sleep(seconds)
 
     def connect(self, endpoint: Endpoint, seconds: float) -> socket.socket:
         return current_call().wait(partial(_connect, endpoint, seconds))
@@ -45,7 +40,7 @@ class LoopMedium(Medium):
 
 
 class _LoopSession(ReconnectingSession):
-    _orderly = LoopLink._orderly
+    _orderly = ORDERLY
 
     @property
     def _depth(self) -> int:
@@ -57,20 +52,11 @@ class _LoopSession(ReconnectingSession):
         current_call().depth = depth
 
     def _pause(self, seconds: float) -> None:
-        current_call().wait(partial(asyncio.sleep, seconds))
+        _sleep(seconds)
 
 
-async def _connect_locally(connection: socket.socket, address: str, seconds: float) -> None:
-    """A Unix socket whose backlog is full gives no sign when it has room again."""
-    deadline = time.monotonic() + seconds
-    connection.setblocking(False)
-    while True:
-        try:
-            return connection.connect(address)
-        except BlockingIOError:
-            if time.monotonic() > deadline:
-                raise TimeoutError from None
-        await asyncio.sleep(_BACKLOG_PAUSE_SECONDS)
+def _sleep(seconds: float) -> None:
+    current_call().wait(partial(asyncio.sleep, seconds))
 
 
 async def _connect(endpoint: Endpoint, seconds: float) -> socket.socket:

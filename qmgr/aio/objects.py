@@ -11,8 +11,10 @@ import qmgr
 from qmgr.aio.calls import BLOCKS, Call, Turns
 from qmgr.aio.medium import LoopMedium
 from qmgr.aio.wrapping import Opening, Wrapper, awaited, iterated, opening
+from qmgr.client.connection import context_of
 from qmgr.client.context import cannot_nest
 from qmgr.client.medium import MEDIUM
+from qmgr.client.objects import handle_of
 from qmgr.client.opened import Handle
 
 _P = ParamSpec("_P")
@@ -60,7 +62,7 @@ class Queue(Wrapper[qmgr.Queue]):
     @property
     def _handle(self) -> Handle:
         """For a put that passes on this queue's context."""
-        return self._inner._handle
+        return handle_of(self._inner)
 
 
 class Topic(Wrapper[qmgr.Topic]):
@@ -105,7 +107,7 @@ class Connection(Wrapper[qmgr.Connection]):
     back_out = awaited(qmgr.Connection.back_out, tidying=True)
 
     def __init__(self, inner: qmgr.Connection) -> None:
-        super().__init__(inner, Turns(inner._context))
+        super().__init__(inner, Turns(context_of(inner)))
         self._unit_of_work = asyncio.Lock()
 
     @property

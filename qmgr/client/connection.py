@@ -304,3 +304,8 @@ class Connection(Closing):
             with suppress(MQError):
                 self.back_out()
         super().__exit__(kind, error, traceback)
+
+
+def context_of(connection: Connection) -> Context:
+    """For the other faces of this client. It is a function so that programs are not offered it."""
+    return connection._context

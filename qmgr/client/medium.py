@@ -1,7 +1,9 @@
 """Every step of connecting that has to wait. These block, and `qmgr.aio` has ones that do not."""
 
 import socket
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,10 +18,29 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 
+_BACKLOG_PAUSE_SECONDS = 0.01
+
 
 class Medium:
+    _local: type[Link] = Link
+
     def local_link(self, location: Location, seconds: float) -> Link:
-        return local_link(location)
+        deadline = time.monotonic() + seconds
+
+        def connect(connection: socket.socket, address: str) -> None:
+            """A Unix socket whose backlog is full gives no sign when it has room again."""
+            connection.setblocking(False)
+            while True:
+                with suppress(BlockingIOError):
+                    return connection.connect(address)
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                self._pause(_BACKLOG_PAUSE_SECONDS)
+
+        return local_link(location, connect, self._local)
+
+    def _pause(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def connect(self, endpoint: "Endpoint", seconds: float) -> socket.socket:
         """The socket keeps `seconds` as its timeout."""

@@ -1,6 +1,6 @@
 """The calls that migmqbrk makes. They are not part of the public API."""
 
-from qmgr.client.connection import Connection
+from qmgr.client.connection import Connection, context_of
 from qmgr.mqi.transmission import Address
 from qmgr.wire import frames
 from qmgr.wire.migration import Parcel
@@ -8,7 +8,7 @@ from qmgr.wire.migration import Parcel
 
 class Migration:
     def __init__(self, connection: Connection) -> None:
-        self._link = connection._link
+        self._link = context_of(connection).link
 
     def pack(self, after: str | None = None) -> Parcel:
         return self._link.call(frames.Pack(self._link.next_call(), after), frames.Packed).parcel

@@ -59,6 +59,11 @@ class Queue(Source, Destination):
         self._close(options)
 
 
+def handle_of(queue: Queue) -> Handle:
+    """For the other faces of this client. It is a function so that programs are not offered it."""
+    return queue._handle
+
+
 class Topic(Destination):
     """A topic that is open for publishing. `string` is the whole topic string."""
 

@@ -1,7 +1,4 @@
 import asyncio
-import os
-import signal
-from contextlib import contextmanager
 
 import qmgr.aio
 
@@ -21,12 +18,3 @@ async def started(coroutine):
     task = asyncio.create_task(coroutine)
     await asyncio.sleep(0)
     return task
-
-
-@contextmanager
-def frozen(server):
-    os.kill(server.daemon.process.pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(server.daemon.process.pid, signal.SIGCONT)

@@ -9,7 +9,7 @@ import uvloop
 
 import qmgr.aio
 from qmgr import FOREVER, OpenOption, Tls
-from tests.aio.scene import dial, eventually, frozen, started
+from tests.aio.scene import dial, eventually, started
 from tests.clients.scene import PASSWORD, Server, entry, table
 from tests.clients.test_tls import AUTHORITY, write_keys
 from tests.support.fleet import free_port
@@ -118,7 +118,7 @@ async def test_heartbeats_keep_a_quiet_connection_and_end_a_dead_one(server, fle
         each.mqsc("ALTER CHANNEL(APP) CHLTYPE(SVRCONN) HBINT(1)")
     async with dial(server) as idle, dial(server) as waiting, dial(dead) as doomed:
         quiet, silent = await waiting.open("Q"), await doomed.open("Q")
-        with frozen(dead):
+        with dead.daemon.frozen():
             gets = quiet.get(wait=3.2), silent.get(wait=FOREVER)
             errors = await asyncio.gather(*gets, return_exceptions=True)
         await idle.commit()

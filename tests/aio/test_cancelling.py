@@ -8,7 +8,7 @@ import pytest
 import qmgr.aio
 from qmgr import FOREVER, OpenOption
 from qmgr.mqi import limits
-from tests.aio.scene import dial, eventually, frozen, started
+from tests.aio.scene import dial, eventually, started
 from tests.support.waiting import refused
 
 ALL = OpenOption.INPUT_SHARED | OpenOption.OUTPUT | OpenOption.INQUIRE
@@ -53,7 +53,7 @@ async def test_a_message_that_was_taken_already_is_returned_and_then_the_task_en
 async def test_a_timeout_that_comes_too_late_leaves_no_cancellation_behind(server):
     server.fill("a")
     async with qmgr.aio.connect("QM1") as qm, qm.open("Q", ALL) as queue:
-        with frozen(server):
+        with server.daemon.frozen():
             limit = asyncio.timeout(0)
 
             async def work():
@@ -136,7 +136,7 @@ async def test_a_reconnection_can_be_cancelled_and_taken_up_again(server):
 async def test_cancelling_does_not_wait_for_ever(server, monkeypatch):
     monkeypatch.setattr(limits, "CANCEL_SECONDS", 0.05)
     plain, lasting = await dial(server), await dial(server, reconnect=True)
-    with frozen(server), refused(2009, "cancelled call", "may or may not"):
+    with server.daemon.frozen(), refused(2009, "cancelled call", "may or may not"):
         await asyncio.wait_for(plain.inquire("QMNAME"), 0.01)
 
     server.end(reconnect=True)

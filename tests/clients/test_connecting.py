@@ -1,6 +1,7 @@
 """Where a client connects, as whom, and what it is told when it cannot."""
 
 import socket
+import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,8 +9,9 @@ import pytest
 
 import qmgr
 from qmgr import OpenOption, PutOption
+from qmgr.home.address import socket_address
 from tests.clients.scene import PASSWORD, Server
-from tests.shell.driver import frozen
+from tests.support.daemon import Daemon
 from tests.support.fleet import free_port
 from tests.support.waiting import refused, until
 
@@ -73,8 +75,19 @@ def test_a_listener_that_never_answers_costs_only_the_timeout(server):
         for tls in (None, qmgr.Tls(verify=False)):
             with refused(2538, conname, "did not answer in 0.05 seconds"):
                 server.connect(conname=conname, tls=tls, timeout=0.05)
-    with frozen(server.daemon), refused(2059, "did not answer"):
+    with server.daemon.frozen(), refused(2059, "did not answer"):
         qmgr.connect("QM1", timeout=0.05)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a full backlog refuses at once")
+def test_a_local_backlog_that_is_full_costs_only_the_timeout(home):
+    location = Daemon().location
+    with socket.socket(socket.AF_UNIX) as mute, socket_address(location.socket) as address:
+        mute.bind(address)
+        mute.listen(0)
+        for _ in range(2):
+            with refused(2059, "did not answer"):
+                qmgr.connect("QM1", timeout=0.02)
 
 
 def test_a_password_proves_a_user_and_shows_nowhere(server):
@@ -98,7 +111,7 @@ def test_heartbeats_keep_idle_and_waiting_clients_and_expose_a_dead_server(serve
         each.mqsc("ALTER CHANNEL(APP) CHLTYPE(SVRCONN) HBINT(1)")
     idle, waiting, abandoned = server.connect(), server.connect(), other.connect().open("Q")
 
-    with ThreadPoolExecutor() as pool, frozen(other.daemon):
+    with ThreadPoolExecutor() as pool, other.daemon.frozen():
         hopeless = pool.submit(abandoned.get, wait=qmgr.FOREVER)
         with refused(2033):
             waiting.open("Q").get(wait=3.3)

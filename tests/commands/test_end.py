@@ -2,11 +2,14 @@
 
 import os
 import signal
+import sys
 
 import pytest
 
 import qmgr
 from qmgr import Reason
+from qmgr.mqi import limits
+from qmgr_cli import dspmqweb, endmqm
 from tests.commands.shell import reach, read_to, state, succeed
 from tests.support.commands import run
 from tests.support.waiting import PATIENCE, drain, refused
@@ -100,6 +103,39 @@ def test_p_ends_a_frozen_queue_manager_and_loses_nothing(daemon, qm):
     assert state() == "Ended pre-emptively"
     daemon.start()
     assert drain(daemon.connect().open("Q")) == ["kept"]
+
+
+@pytest.fixture
+def hasty(monkeypatch):
+    """Runs a command in this process, where it has little patience."""
+    monkeypatch.setattr(limits, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(endmqm, "_SECONDS_BEFORE_KILL", 0.01)
+
+    def call(module, *arguments):
+        monkeypatch.setattr(sys, "argv", ["", *arguments])
+        return module.main()
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("flag", "awaited"), [("-c", "answered"), ("-w", "answered"), ("-i", "ended")]
+)
+def test_a_frozen_queue_manager_is_reported_and_given_up_on(daemon, hasty, capsys, flag, awaited):
+    with daemon.frozen():
+        assert hasty(endmqm, flag, "QM1") == 71
+
+    first, last = capsys.readouterr().err.splitlines()
+    assert f"process {daemon.process.pid} has not {awaited} yet" in first
+    assert "did not answer in 0.3 seconds" in last
+    assert last.endswith("endmqm -p QM1")
+
+
+def test_other_commands_give_up_on_a_frozen_queue_manager_too(daemon, hasty, capsys):
+    with daemon.frozen():
+        assert hasty(dspmqweb) == 71
+
+    assert "QM1 did not answer" in capsys.readouterr().err
 
 
 def test_without_its_socket_endmqm_says_what_will_work(daemon):

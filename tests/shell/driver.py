@@ -1,9 +1,5 @@
 """The shell as a person uses it."""
 
-import os
-import signal
-from contextlib import contextmanager
-
 from tests.support.commands import BIN
 from tests.support.forked import OnTerminal
 from tools.terminal import Terminal
@@ -54,13 +50,3 @@ class Shell(Terminal):
         """How the first character of a phrase is drawn."""
         row = next(number for number, line in enumerate(self.lines) if phrase in line)
         return self.screen.buffer[row][self.lines[row].index(phrase)]
-
-
-@contextmanager
-def frozen(daemon):
-    """The queue manager takes connections, and answers nothing."""
-    os.kill(daemon.process.pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(daemon.process.pid, signal.SIGCONT)

@@ -6,7 +6,7 @@ from prompt_toolkit.document import Document
 
 from qmgr.objects.vocabulary import vocabulary
 from qmgr_cli.shell.highlighting import MqscLexer
-from tests.shell.driver import CTRL_C, ENTER, TAB, frozen
+from tests.shell.driver import CTRL_C, ENTER, TAB
 
 
 def test_a_whole_command_can_be_typed_with_tab(shell, qm):
@@ -49,7 +49,7 @@ def test_names_follow_a_change(shell):
 def test_the_prompt_does_not_wait_for_names(shell, qm, daemon):
     qm.mqsc("DEFINE QLOCAL(LATE.COMER)")
 
-    with frozen(daemon):
+    with daemon.frozen():
         shell.type(f"dis ql(la{TAB}te")
         shell.reads("dis ql(late")
 

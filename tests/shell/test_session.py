@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from tests.shell.driver import CTRL_C, CTRL_D, ENTER, frozen
+from tests.shell.driver import CTRL_C, CTRL_D, ENTER
 
 
 @pytest.mark.parametrize("keys", [CTRL_D, "end\r", "EXIT\r", "quit\r"])
@@ -99,7 +99,7 @@ def test_ctrl_c_abandons_a_command_and_the_next_one_works(shell, silent_partner)
 
 
 def test_a_queue_manager_that_hangs_cannot_keep_us_from_leaving(shell, daemon):
-    with frozen(daemon):
+    with daemon.frozen():
         shell.type("dis ql(a")
         shell.see("QLOCAL takes")
         shell.press(CTRL_C)

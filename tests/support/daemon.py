@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import signal
+from contextlib import contextmanager
 
 import qmgr
 from qmgr.daemon import lifecycle
@@ -66,6 +68,15 @@ class Daemon:
         """kill -9."""
         self.process.kill()
         self.process.join()
+
+    @contextmanager
+    def frozen(self):
+        """It takes connections, and answers nothing."""
+        os.kill(self.process.pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(self.process.pid, signal.SIGCONT)
 
     def stop(self):
         """Disconnect whatever `connect` made, and quiesce."""

@@ -13,6 +13,7 @@ from qmgr.client.bridge.hconn import Hconn, find
 from qmgr.client.bridge.outcomes import OK, UNUSABLE, Outcome, mqi_call, warning
 from qmgr.client.bridge.units import refuse_spoiled_unit
 from qmgr.client.connecting import CLIENT_VARIABLES, connect
+from qmgr.client.connection import context_of
 from qmgr.client.tls import Tls
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.packing import NATIVE, Fields
@@ -129,7 +130,7 @@ def _connect(name: object, options: _Option, settings: dict[str, Any]) -> int:
         raise MQError(error.reason, cause) from None
     blocks = _Option.HANDLE_SHARE_NO_BLOCK not in options
     # The API's objects would choose options that an MQI program chooses, so we go beneath them.
-    return Hconn(connection._link, client=client, blocks=blocks).number
+    return Hconn(context_of(connection).link, client=client, blocks=blocks).number
 
 
 def _connect_options(cno: bytes) -> Fields:
