@@ -3,14 +3,14 @@
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 import qmgr
 from mqsc.layout import printable
 from qmgr import MQError, Reason
 from qmgr.client.link import Lost
-from qmgr_cli.access import Connect, notice
+from qmgr_cli.access import connector, notice
 from qmgr_cli.command import Failure
 
 INTERRUPTED, NOT_RUN = 10, 20
@@ -32,11 +32,18 @@ def say(text: str, gap: str = "  ") -> None:
     print(f"{time.strftime('%m/%d/%y  %H:%M:%S')}{gap}{printable(text)}", flush=True)
 
 
-def watch(connect: Connect, prepare: Callable[[qmgr.Connection], Callable[[], None]]) -> int:
+def watch(
+    name: str | None,
+    prepare: Callable[[qmgr.Connection], Callable[[], None]],
+    *,
+    client: bool,
+    user: str | None,
+    lines: Iterator[str] | None = None,
+) -> int:
     """Run what `prepare` returns until it is done or is told to end, and give the exit code."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        connection = connect()
+        connection = connector(name, client=client, user=user, lines=lines)()
     except MQError as error:
         raise Failure(NOT_RUN, notice(error), str(error)) from None
     # It is never closed, since that would commit a unit of work that a signal had cut in half.

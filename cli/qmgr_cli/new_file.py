@@ -1,10 +1,11 @@
 """Writes a private file that is either complete or absent, and that replaces no other."""
 
 import errno
+import fcntl
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import mkstemp
 
@@ -34,7 +35,7 @@ def new_file(path: Path) -> Iterator[Callable[[bytes], None]]:
     def sync() -> None:
         nonlocal unsynced
         file.flush()
-        os.fsync(descriptor)
+        sync_file(descriptor)
         unsynced = 0
 
     try:
@@ -45,6 +46,15 @@ def new_file(path: Path) -> Iterator[Callable[[bytes], None]]:
     finally:
         Path(draft).unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def sync_file(descriptor: int) -> None:
+    # On macOS, fsync leaves the data in the drive's cache. Not every file system offers more.
+    if full := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, full)
+            return
+    os.fsync(descriptor)
 
 
 @contextmanager

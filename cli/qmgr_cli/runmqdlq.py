@@ -71,8 +71,11 @@ def main() -> int:
     name = table.manager if arguments.name is None else arguments.name
     queue = table.queue if arguments.queue is None else arguments.queue.strip()
     return watch(
-        access.connector(name, client=arguments.client, user=arguments.user, lines=password),
+        name,
         lambda connection: Handler(connection, queue, table).run,
+        client=arguments.client,
+        user=arguments.user,
+        lines=password,
     )
 
 

@@ -38,8 +38,10 @@ def monitor(*, client: bool) -> int:
     reader = parser(client=client)
     arguments = reader.parse_args()
     return watch(
-        access.connector(arguments.name, client=client, user=arguments.user),
+        arguments.name,
         lambda connection: TriggerMonitor(connection, arguments.queue, reader.prog).run,
+        client=client,
+        user=arguments.user,
     )
 
 

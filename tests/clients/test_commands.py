@@ -98,6 +98,29 @@ def test_the_dump_commands_work_as_clients(remote, invoke, tmp_path):
     assert (loaded.returncode, remote.holds()) == (0, ["saved", "saved"])
 
 
+def test_dmpmqmsg_needs_no_more_authority_than_its_flags_use(remote):
+    remote.fill("copied")
+    grant = "SET AUTHREC OBJTYPE(QUEUE) PRINCIPAL('app') PROFILE({}) AUTHADD({})\n".format
+    remote.mqsc(
+        "DEFINE QALIAS(ALIAS) TARGET(Q)\nDEFINE QLOCAL(COPY)\n"
+        + grant("Q", "NONE")
+        + grant("COPY", "PUT, INQ")
+    )
+
+    whole = run("dmpmqmsg", "-c", "-iALIAS", "-oCOPY")
+    plain = run("dmpmqmsg", "-c", "-iALIAS", "-oCOPY", "-Cd")
+
+    assert (whole.returncode, "2035" in whole.stderr) == (71, True)
+    assert plain.returncode == 0, plain.stderr
+    assert remote.mqsc("DISPLAY QLOCAL(COPY) CURDEPTH")[0]["CURDEPTH"] == 1
+
+
+def test_a_monitor_with_no_password_has_not_run(remote):
+    result = run("runmqtmc", "-u", "boss")
+
+    assert (result.returncode, "must be the password" in result.stderr) == (20, True)
+
+
 def test_the_samples_work_as_clients(remote, invoke, monkeypatch):
     invoke("amqsput Q", "anonymous\n")
     monkeypatch.setenv("MQSAMP_USER_ID", "boss")

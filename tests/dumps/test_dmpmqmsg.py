@@ -194,10 +194,11 @@ def test_less_of_the_context_can_be_kept(qm, flag, keeps_user, application):
     assert (copy.user_id == "zoë", copy.put_appl_name) == (keeps_user, application)
 
 
-def test_headers_can_be_stripped(qm):
+@pytest.mark.parametrize(("inner", "outer"), [(819, 1208), (-2, 819)], ids=["own", "inherited"])
+def test_headers_can_be_stripped(qm, inner, outer):
     qm.mqsc("DEFINE QLOCAL(FAR) USAGE(XMITQ)")
-    header = qmgr.DeadLetterHeader(2053, "Q", "FAR", 546, 819, "MQSTR", 7, "QM1", "", "")
-    dead = Message(header.pack() + b"caf\xe9", Descriptor(format="MQDEAD"))
+    header = qmgr.DeadLetterHeader(2053, "Q", "FAR", 546, inner, "MQSTR", 7, "QM1", "", "")
+    dead = Message(header.pack() + b"caf\xe9", Descriptor(format="MQDEAD", ccsid=outer))
     sent = qm.put1("Q", dead, manager="FAR")
 
     dmpmqmsg("-I", "FAR", "-oB", "-h")

@@ -1,7 +1,5 @@
 """Takes dead-letter and transmission headers off a message."""
 
-from msgspec import structs
-
 from qmgr.mqi.dead_letter import FORMAT_DEAD_LETTER, DeadLetterHeader
 from qmgr.mqi.message import Message
 from qmgr.mqi.names import trim
@@ -14,12 +12,5 @@ def stripped(message: Message) -> Message:
         if kind == FORMAT_TRANSMISSION:
             message, _, _ = unwrap(message)
         else:
-            header, data = DeadLetterHeader.split(message)
-            descriptor = structs.replace(
-                message.descriptor,
-                format=header.format,
-                encoding=header.encoding,
-                ccsid=header.ccsid,
-            )
-            message = Message(data, descriptor, message.properties)
+            message = DeadLetterHeader.split(message)[0].unwrap(message)
     return message

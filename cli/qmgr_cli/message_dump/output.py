@@ -5,15 +5,17 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from enum import Enum, auto
 from pathlib import Path
 from typing import Self
 
 from mqsc.decoding import read_lines
 from mqsc.layout import printable
+from qmgr.home.location import sync_folder
 from qmgr_cli.message_dump import reading
 from qmgr_cli.message_dump.stopping import Stop
+from qmgr_cli.new_file import sync_file
 
 _PRIVATE = 0o600
 
@@ -45,7 +47,8 @@ class Output:
             output = cls(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, _PRIVATE), str(path))
             if output.is_file:
                 output._claim(path, if_exists)
-                _sync_folder(path.resolve().parent)
+                # Or a power cut could take a new file's name, and the file with it.
+                sync_folder(path.resolve().parent)
         return output
 
     def _claim(self, path: Path, if_exists: IfExists) -> None:
@@ -77,7 +80,7 @@ class Output:
     def sync(self) -> None:
         if self.is_file:
             with writing_to(self.name):
-                _sync(self._descriptor)
+                sync_file(self._descriptor)
 
     def cut(self, size: int) -> None:
         if self.is_file:
@@ -113,21 +116,3 @@ def _check_appendable(path: Path, name: str) -> None:
                     f"Cannot add to {name}: at line {entry.line}, {entry.cause}.",
                     "Keep that file, and name a new one.",
                 )
-
-
-def _sync(descriptor: int) -> None:
-    # On macOS, fsync leaves the data in the drive's cache. Not every file system offers more.
-    if full := getattr(fcntl, "F_FULLFSYNC", None):
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, full)
-            return
-    os.fsync(descriptor)
-
-
-def _sync_folder(folder: Path) -> None:
-    """Without this, a power cut could take a new file's name, and the file with it."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        _sync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -11,6 +11,11 @@ from qmgr_cli.message_dump.output import IfExists, Output, exists_already
 from qmgr_cli.message_dump.series import FileName
 from qmgr_cli.message_dump.sources import Item, base_name
 
+_NEEDED_TO_SET = {
+    PutOption.SET_ALL_CONTEXT: OpenOption.SET_ALL_CONTEXT,
+    PutOption.SET_IDENTITY_CONTEXT: OpenOption.SET_IDENTITY_CONTEXT,
+}
+
 
 class Sink:
     """Messages are written in batches. Each is synced and then kept, or else it is undone.
@@ -40,7 +45,7 @@ class QueueSink(Sink):
     """The connection's unit of work does all but the writing."""
 
     def __init__(self, connection: qmgr.Connection, name: str, context: PutOption) -> None:
-        options = OpenOption.OUTPUT | OpenOption.INQUIRE | OpenOption.SET_ALL_CONTEXT
+        options = OpenOption.OUTPUT | OpenOption.INQUIRE | _NEEDED_TO_SET.get(context, 0)
         self._queue = connection.open(name, options)
         self._context = context
         self.base = base_name(self._queue, name)

@@ -74,8 +74,14 @@ class QueueSource:
     def survey(self, advance: Callable[[], None]) -> int | None:
         if self._wait:
             return self._span.last
-        with self._connection.open(self.base) as base:
-            depth = base.depth
+        try:
+            with self._connection.open(self.base) as base:
+                depth = base.depth
+        except qmgr.MQError as error:
+            # Authority over an alias is enough for the messages, but not for their number.
+            if error.reason is not qmgr.Reason.NOT_AUTHORIZED:
+                raise
+            return self._span.last
         return min(depth, self._span.last or depth)
 
     def __iter__(self) -> Iterator[Item | None]:
