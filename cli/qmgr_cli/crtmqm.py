@@ -40,7 +40,7 @@ _IDLE_SWITCHES = dict.fromkeys(("-lc", "-ll", "-lla", "-lln"), _LOG)
 _IDLE_OPTIONS = {
     **dict.fromkeys(("-lf", "-lp", "-ls"), _LOG),
     **dict.fromkeys(("-ld", "-md"), "all data is kept under QMGR_HOME"),
-    **dict.fromkeys(("-g", "-oa"), "only the owner can connect"),
+    **dict.fromkeys(("-g", "-oa"), "authority records say who can connect"),
 }
 
 

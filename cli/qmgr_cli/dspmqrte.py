@@ -4,6 +4,7 @@ from rich.text import Text
 from rich.tree import Tree
 
 import qmgr
+from mqsc.layout import literal
 from qmgr.mqi import limits
 from qmgr_cli.broker import FAILED, UNEXPECTED, Row, broker_parser, connected
 from qmgr_cli.command import Parser, command
@@ -55,16 +56,12 @@ def main() -> int:
     return 0 if clear else UNEXPECTED
 
 
-def _literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
-
-
 def _queue_rows(qm: qmgr.Connection, queue: object, manager: object) -> list[Row]:
-    return _rows(qm, f"DISPLAY ROUTE({_literal(queue)}) RQMNAME({_literal(manager)})")
+    return _rows(qm, f"DISPLAY ROUTE({literal(str(queue))}) RQMNAME({literal(str(manager))})")
 
 
 def _topic_rows(qm: qmgr.Connection, topic: object, origin: str) -> list[Row]:
-    return _rows(qm, f"DISPLAY ROUTE({_literal(topic)}) TYPE(TOPIC) FROM({_literal(origin)})")
+    return _rows(qm, f"DISPLAY ROUTE({literal(str(topic))}) TYPE(TOPIC) FROM({literal(origin)})")
 
 
 def _rows(qm: qmgr.Connection, text: str) -> list[Row]:

@@ -9,6 +9,9 @@ from qmgr.objects.attributes import Attribute, Role, Table, option
 from qmgr.objects.command import Verb
 from qmgr.objects.kinds import FLAG, YES_NO, Choice
 
+# Every other subject's name is a field of fixed width, which may be padded with blanks.
+NAMED_BY_STRING = ("ROUTE", "SBSTATUS", "SUB", "TOPICSTR", "TPSTATUS")
+
 
 class Naming(Enum):
     NONE = auto()

@@ -12,7 +12,7 @@ from qmgr.mqi.errors import BadParameter, MQError, NotFound
 from qmgr.mqi.names import nearest
 from qmgr.objects.attributes import Attribute, Role
 from qmgr.objects.command import Command, Filter, Operator, Verb, operators
-from qmgr.objects.form import Form, Naming
+from qmgr.objects.form import NAMED_BY_STRING, Form, Naming
 from qmgr.objects.forms import ATTRIBUTE_SYNONYMS, FORMS, SUBJECT_SYNONYMS, VERB_SYNONYMS
 from qmgr.objects.kinds import FLAG, Choice, Integer, Kind, Secret, Several, Value, members
 from qmgr.objects.queues import QUEUE_TYPES
@@ -22,8 +22,6 @@ OPTIONS_WITH_OPPOSITES = ("PURGE", "REPLACE")
 _REPEATABLE = ("RECIP", "SIGNER")
 _Z_OS_ONLY = ("CFSTRUCT", "CHLDISP", "CMDSCOPE", "DEFCDISP", "INDXTYPE", "QSGDISP", "STGCLASS")
 _MAY_BE_EMPTY = ("NAMES",)
-# Every other name is a field of fixed width, which may be padded with blanks.
-_NAMED_BY_STRING = ("ROUTE", "SBSTATUS", "SUB", "TOPICSTR", "TPSTATUS")
 _QUEUE_SUBJECTS = tuple(each.subject for each in QUEUE_TYPES)
 _INSTEAD = {
     **{(verb, "CHLAUTH"): "SET CHLAUTH" for verb in (Verb.DEFINE, Verb.ALTER)},
@@ -174,7 +172,7 @@ class _Reader:
         wanted = form.naming is not Naming.NONE and "SUBID" not in self._options
         if wanted and len(subject.values) == 1:
             name = subject.values[0].text
-            return name if form.subject in _NAMED_BY_STRING else name.rstrip(" ")
+            return name if form.subject in NAMED_BY_STRING else name.rstrip(" ")
         if not subject.values and (not wanted or form.naming is Naming.OPTIONAL):
             return None
         if wanted:

@@ -6,15 +6,8 @@ from qmgr.objects import manager_status
 from qmgr.objects.attributes import option
 from qmgr.objects.command import Verb
 from qmgr.objects.form import Form, Naming, choice, command, display
-from qmgr.objects.forms.options import (
-    IN_CLUSTER,
-)
-from qmgr.objects.kinds import (
-    NAME,
-    NAMELIST_NAME,
-    STRING,
-    YES_NO,
-)
+from qmgr.objects.forms.options import IN_CLUSTER
+from qmgr.objects.kinds import NAME, NAMELIST_NAME, STRING, YES_NO
 
 
 def forms() -> Iterator[Form]:

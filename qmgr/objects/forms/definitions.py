@@ -15,12 +15,7 @@ from qmgr.objects.forms.options import (
     SUBID,
     any_variant,
 )
-from qmgr.objects.kinds import (
-    FLAG,
-    STRING,
-    YES_NO,
-    ObjectName,
-)
+from qmgr.objects.kinds import FLAG, STRING, YES_NO, ObjectName
 from qmgr.objects.programs import LISTENER, PROCESS, SERVICE
 from qmgr.objects.queues import QALIAS, QLOCAL, QMODEL, QREMOTE, QUEUE_TYPES
 from qmgr.objects.security import AUTHINFO

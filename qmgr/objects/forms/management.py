@@ -6,14 +6,8 @@ from qmgr.objects import manager, manager_status
 from qmgr.objects.attributes import option
 from qmgr.objects.command import Verb
 from qmgr.objects.form import IGNSTATE, Form, Naming, choice, command, display
-from qmgr.objects.forms.options import (
-    IDLE_FORCE,
-)
-from qmgr.objects.kinds import (
-    COUNT,
-    NAME,
-    STRING,
-)
+from qmgr.objects.forms.options import IDLE_FORCE
+from qmgr.objects.kinds import COUNT, NAME, STRING
 from qmgr.objects.manager import QMGR
 
 

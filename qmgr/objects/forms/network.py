@@ -6,17 +6,8 @@ from qmgr.objects import network_status
 from qmgr.objects.attributes import option
 from qmgr.objects.command import Verb
 from qmgr.objects.form import IGNSTATE, Form, Naming, choice, command, display
-from qmgr.objects.forms.options import (
-    CHLTYPE,
-)
-from qmgr.objects.kinds import (
-    FLAG,
-    NAME,
-    QUEUE_NAME,
-    STRING,
-    UNNUMBERED,
-    Integer,
-)
+from qmgr.objects.forms.options import CHLTYPE
+from qmgr.objects.kinds import FLAG, NAME, QUEUE_NAME, STRING, UNNUMBERED, Integer
 
 
 def forms() -> Iterator[Form]:

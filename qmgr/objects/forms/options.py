@@ -3,11 +3,7 @@
 from qmgr.objects.attributes import Attribute, ObjectType, option
 from qmgr.objects.channels import CHANNEL
 from qmgr.objects.form import choice
-from qmgr.objects.kinds import (
-    FLAG,
-    STRING,
-    integer,
-)
+from qmgr.objects.kinds import FLAG, STRING, integer
 from qmgr.objects.topics import ID
 
 

@@ -7,16 +7,8 @@ from qmgr.objects.attributes import option
 from qmgr.objects.authorities import OBJECT_KIND
 from qmgr.objects.command import Verb
 from qmgr.objects.form import IGNSTATE, Form, Naming, choice, command, display
-from qmgr.objects.forms.options import (
-    any_variant,
-)
-from qmgr.objects.kinds import (
-    FLAG,
-    NAME,
-    STRING,
-    Integer,
-    Several,
-)
+from qmgr.objects.forms.options import any_variant
+from qmgr.objects.kinds import FLAG, NAME, STRING, Integer, Several
 from qmgr.objects.security import AUTHORITY_LIST, AUTHREC, CHLAUTH, PROFILE, USER
 
 

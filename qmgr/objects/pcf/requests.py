@@ -9,7 +9,7 @@ from qmgr.mqi.names import trim
 from qmgr.mqi.reasons import Reason
 from qmgr.objects.attributes import Attribute, Role, option
 from qmgr.objects.command import Command, Filter, Operator, Verb, operators
-from qmgr.objects.form import Form, Naming
+from qmgr.objects.form import NAMED_BY_STRING, Form, Naming
 from qmgr.objects.forms import FORMS
 from qmgr.objects.kinds import STRING, Choice, Integer, Secret, Several, Value
 from qmgr.objects.pcf import values
@@ -30,8 +30,6 @@ _DUPLICATES = {
     pcf.StringList: Reason.CFSL_DUPLICATE_PARM,
     pcf.Bytes: Reason.CFBS_DUPLICATE_PARM,
 }
-# In these names, blanks at the end count.
-_UNPADDED = ("SUB", "SBSTATUS", "TOPICSTR", "TPSTATUS")
 
 
 class Parameters:
@@ -137,7 +135,7 @@ class _Reader:
 
     def _need_name(self, what: str, selector: int) -> str:
         name = str(self._parameters.need(option(what, selector, STRING, "")))
-        return name if self._operation.subject in _UNPADDED else trim(name)
+        return name if self._operation.subject in NAMED_BY_STRING else trim(name)
 
     def _queue_type(self, name: str, type_of_queue: Callable[[str], str]) -> str:
         creating = self._operation.verb is Verb.DEFINE and not self._operation.source
