@@ -18,7 +18,7 @@ from qmgr.daemon import lifecycle
 from qmgr.home.election import Tenure
 from qmgr.home.location import Location
 from qmgr.store.choice import drop_store, open_store
-from qmgr.store.sqlite import SqliteStore
+from qmgr.store.logged import LoggedStore
 
 NAME = "BENCH"
 BODY = os.urandom(1024)
@@ -32,7 +32,7 @@ Signal: TypeAlias = Callable[[], object]
 Client: TypeAlias = Callable[[qmgr.Connection, Signal], object]
 
 
-class SlowStore(SqliteStore):
+class SlowStore(LoggedStore):
     """A disk whose every sync takes `delay` seconds longer."""
 
     def __init__(self, location: Location, tenure: Tenure, delay: float) -> None:

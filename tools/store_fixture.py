@@ -1,9 +1,10 @@
-"""Writes `tests/formats/format-N.db.xz`: the store of a daemon that was killed at its work.
+"""Writes `tests/formats/format-N.tar.xz`: the store of a daemon that was killed at its work.
 
 Run it once for each new format. It never replaces a fixture, whose worth is that it is old.
 """
 
 import getpass
+import io
 import lzma
 import multiprocessing
 import os
@@ -12,6 +13,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Callable
@@ -24,11 +26,12 @@ import qmgr
 from qmgr import Descriptor, Float32, Int8, Int16, Int32, Message, MessageFlag, RfhHeader
 from qmgr.daemon import lifecycle
 from qmgr.home.location import Location
+from qmgr.store import redo
 from qmgr.store.models import FORMAT_VERSION
 from tools.demo import Failure, free_ports, link, listen
 from tools.scratch import use_scratch_home
 
-_FIXTURE = Path(__file__).parents[1] / "tests" / "formats" / f"format-{FORMAT_VERSION}.db.xz"
+_FIXTURE = Path(__file__).parents[1] / "tests" / "formats" / f"format-{FORMAT_VERSION}.tar.xz"
 _NOW = 1_800_000_000.0
 _PATIENCE_SECONDS = 60
 
@@ -80,6 +83,8 @@ def _serve(location: Location, ready: Callable[[], None]) -> None:
     with (
         patch("time.time", return_value=_NOW),
         patch("pwd.getpwuid", return_value=SimpleNamespace(pw_name="owner")),
+        # So that the tables have much of it, and the redo log the rest.
+        patch("qmgr.mqi.limits.REDO_ROWS", 40),
     ):
         lifecycle.create(location, {}, lifecycle.Settings())
         lifecycle.run(location, lifecycle.Launch(ready))
@@ -189,10 +194,22 @@ def _make(folder: str) -> bytes:
         _put_messages(qm)
         _publish(qm)
         _leave_in_doubt(qm, partner, partner_pid)
-    store = Location("QM1").store
+    return _archive(Location("QM1").store)
+
+
+def _archive(store: Path) -> bytes:
     with closing(sqlite3.connect(store)) as database:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    return store.read_bytes()
+        (mark,) = database.execute("SELECT value FROM fact WHERE name = 'redo'").fetchone()
+    if not redo.read(store, redo.Mark.parse(mark))[0]:
+        raise Failure("the redo log happens to have nothing that the tables lack; try again")
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as files:
+        for path in (store, *redo.paths(store)):
+            member = tarfile.TarInfo(path.name)
+            member.size = path.stat().st_size
+            files.addfile(member, io.BytesIO(path.read_bytes()))
+    return archive.getvalue()
 
 
 def main() -> None:

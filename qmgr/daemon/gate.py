@@ -16,6 +16,8 @@ from qmgr.store.base import Store
 # A commit that is expected to be quicker than this is not worth handing to a thread and back.
 _INLINE_SECONDS = 0.001
 _INLINE_BYTES = 512 * limits.KIB
+# The disk is measured again once so small a part of its room may have been used or freed.
+_MEASURES_OF_ROOM = 64
 # The store shrinks only after so long without a write, and rests between slices.
 _IDLE_SECONDS = 0.25
 _REST_SECONDS = 0.002
@@ -156,6 +158,7 @@ class CommitGate:
 
     def _measure_room(self) -> None:
         self._bodies.disk_room = self._store.room()
+        self._unmeasured = 0
 
     def _shrunk(self, future: "asyncio.Future[bool]") -> None:
         self._in_flight = None
@@ -173,7 +176,7 @@ class CommitGate:
         self._written_at = time.monotonic()
         self._store.write(batch)
         quick = self._usual_seconds < _INLINE_SECONDS and batch.size < _INLINE_BYTES
-        if quick and not self._store.remote:
+        if quick and self._store.prompt:
             self._sync()
             self._finish(batch)
         else:
@@ -199,9 +202,10 @@ class CommitGate:
     def _finish(self, batch: Batch) -> None:
         self.synced = batch.number
         self._bodies.synced(batch.contents.values())
-        if batch.contents or batch.removed_contents:
-            self._measure_room()
         self._release()
+        self._unmeasured += batch.size
+        if self._unmeasured * _MEASURES_OF_ROOM > self._bodies.disk_room:
+            self._measure_room()
 
     def _release(self) -> None:
         if self.waiting and not self._shut:

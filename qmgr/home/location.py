@@ -2,6 +2,7 @@
 
 default                   the name of the default queue manager
 qmgrs/NAME/store.db       its definitions and messages
+qmgrs/NAME/store.db-*     its latest commits, while it runs and after a crash
 qmgrs/NAME/store.url      or else the PostgreSQL database that has them
 qmgrs/NAME/place          what tells that database this folder from others
 qmgrs/NAME/settings.json  what crtmqm was told to remember

@@ -76,6 +76,10 @@ WEB_SESSIONS = 1024
 WEB_LISTED_MESSAGES = 10_000
 
 PENDING_WRITE_BYTES = 32 * MIB
+# What one of the redo log's two files takes, and the largest batch that goes by way of the log.
+REDO_BYTES = 32 * MIB
+REDO_ROWS = 65_536
+REDO_BATCH_BYTES = 8 * MIB
 BODY_CACHE_BYTES = 64 * MIB
 PINNED_BYTES = 2048 * MIB
 DISK_RESERVE_BYTES = 64 * MIB

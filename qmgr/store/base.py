@@ -59,8 +59,6 @@ class Store(ABC):
     """
 
     incarnation: str
-    # Whether a commit crosses a network, and so must stay off the event loop however quick it is.
-    remote = False
 
     @abstractmethod
     def stage(self, changes: Iterable[Change]) -> None:
@@ -90,6 +88,11 @@ class Store(ABC):
     @abstractmethod
     def _content(self, content_id: int) -> Row | None:
         """This must work while a commit is under way."""
+
+    @property
+    def prompt(self) -> bool:
+        """Whether what is staged needs only one sync, and no network, and so may hold the loop."""
+        return True
 
     def can_shrink(self) -> bool:
         """Whether it keeps much more disk than it uses."""
@@ -122,7 +125,7 @@ class Store(ABC):
         return None
 
     def write(self, batch: Batch) -> None:
-        self.stage(_changes(batch))
+        self.stage(changes_of(batch))
 
     @contextmanager
     def load(self, report_damage: Callable[[str], None]) -> Iterator[Saved]:
@@ -192,7 +195,7 @@ def new_facts() -> Change:
     return Change(Fact, added=[("format", str(FORMAT_VERSION)), ("incarnation", uuid.uuid4().hex)])
 
 
-def _changes(batch: Batch) -> list[Change]:
+def changes_of(batch: Batch) -> list[Change]:
     """A row is changed by removing it and adding it again."""
     changes = []
     if batch.removed_contents or batch.contents:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from qmgr.home.election import Tenure
 from qmgr.home.location import Location, write_whole
 from qmgr.store.base import Store
+from qmgr.store.logged import LoggedReader, LoggedStore
 from qmgr.store.sqlite import SqliteStore
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def open_store(location: Location, tenure: Tenure | None = None) -> Store:
         from qmgr.store.postgresql.store import PostgresqlStore
 
         return PostgresqlStore(address, tenure if isinstance(tenure, Lease) else None)
-    return SqliteStore(location.store, read_only=tenure is None)
+    return LoggedStore(location.store) if tenure else LoggedReader(location.store)
 
 
 def drop_store(location: Location) -> None:

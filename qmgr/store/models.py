@@ -66,4 +66,4 @@ class EntryRow(Model):
         table_name = "entry"
 
 
-MODELS = (Fact, DefinitionRow, RecordRow, ContentRow, EntryRow)
+MODELS: tuple[type[Model], ...] = (Fact, DefinitionRow, RecordRow, ContentRow, EntryRow)

@@ -1,4 +1,4 @@
-"""The SQLite store. peewee owns the schema; the message path runs SQL prepared once from it."""
+"""The tables in SQLite. peewee owns the schema; writes run SQL that is prepared once from it."""
 
 import os
 import sqlite3
@@ -14,19 +14,22 @@ from peewee import Model, PeeweeException, SqliteDatabase
 from qmgr.mqi import limits
 from qmgr.store import salvage
 from qmgr.store.base import Change, Row, Store, StoreDamaged, StoreError, new_facts
-from qmgr.store.models import MODELS, ContentRow, EntryRow, Fact
+from qmgr.store.models import MODELS, ContentRow, Fact
 
-_NEW_FILE = (("page_size", 8192), ("auto_vacuum", "incremental"), ("journal_mode", "wal"))
+_PAGE_BYTES = 8192
+_NEW_FILE = (("page_size", _PAGE_BYTES), ("auto_vacuum", "incremental"), ("journal_mode", "wal"))
 _WRITER = (
     ("synchronous", "full"),
     ("fullfsync", "on"),
     ("secure_delete", "off"),
-    ("journal_size_limit", 16 * limits.MIB),
+    ("journal_size_limit", 8 * limits.MIB),
 )
+# Each commit goes on into the file at once, since SQLite takes damage to its log for the end of it.
+_SYNCED = (*_WRITER, ("wal_autocheckpoint", 1))
 # This makes SQLite bear with a file that is cut short. The connection still cannot write.
 _COPIER = (("writable_schema", "on"),)
 _LONGEST_PATH = 500
-_BULK = 50
+_BULK = 512
 # The free pages that are left for the next messages, and the most that one `shrink` gives back.
 _SPARE_PAGES = 1024
 _SHRINK_PAGES = 512
@@ -46,7 +49,7 @@ class SqliteStore(Store):
         with _explained(path):
             if sync and not read_only:
                 _secure_log(path)
-            pragmas = _WRITER if sync else (*_WRITER, ("synchronous", "off"))
+            pragmas = _SYNCED if sync else (*_WRITER, ("synchronous", "off"))
             self._database = _open(path, "ro", _COPIER) if read_only else _open(path, "rw", pragmas)
             try:
                 # So that text which is not UTF-8 fails its checksum, and not the whole query.
@@ -109,37 +112,35 @@ class SqliteStore(Store):
         return found[0] if found else None
 
     def stage(self, changes: Iterable[Change]) -> None:
-        try:
+        with _explained(self._path):
             self._writer.execute("BEGIN IMMEDIATE")
             for model, removed, added in changes:
                 # Removals go first, so that their pages can be used again at once.
-                if removed:
-                    self._writer.executemany(_remove(model), removed)
-                if model is EntryRow and len(added) >= _BULK:
-                    added = self._add_in_bulk(added)
-                if added:
-                    self._writer.executemany(_add(model), added)
-        except _FAILURES as error:
-            raise StoreError(f"{self._path}: {error}") from error
+                self._run_in_bulk(_remove, model, removed)
+                self._run_in_bulk(_add, model, added)
 
-    def _add_in_bulk(self, entries: Sequence[Row]) -> Sequence[Row]:
-        """Running a statement costs more than an entry's row does. Return those left over."""
-        whole = len(entries) - len(entries) % _BULK
-        for start in range(0, whole, _BULK):
-            self._writer.execute(
-                _add(EntryRow, _BULK), [*chain.from_iterable(entries[start : start + _BULK])]
-            )
-        return entries[whole:]
+    def _run_in_bulk(
+        self, sql: Callable[[type[Model], int], str], model: type[Model], rows: Sequence[Row]
+    ) -> None:
+        """A thread must win the GIL back for each statement, so they are few, and of few sizes."""
+        done, count = 0, _BULK
+        while done < len(rows):
+            while count > len(rows) - done:
+                count //= 2
+            values = [*chain.from_iterable(rows[done : done + count])]
+            self._writer.execute(sql(model, count), values)
+            done += count
 
     def commit(self) -> None:
-        try:
+        with _explained(self._path):
             self._writer.execute("COMMIT")
-        except _FAILURES as error:
-            raise StoreError(f"{self._path}: {error}") from error
 
     def can_shrink(self) -> bool:
+        return self._free_pages() > _SPARE_PAGES
+
+    def _free_pages(self) -> int:
         with _explained(self._path):
-            return bool(self._database.pragma("freelist_count") > _SPARE_PAGES)
+            return int(self._reader.execute("PRAGMA freelist_count").fetchall()[0][0])
 
     def shrink(self) -> bool:
         with _explained(self._path):
@@ -161,8 +162,7 @@ class SqliteStore(Store):
         spare = disk.f_bavail * disk.f_frsize - limits.DISK_RESERVE_BYTES
         if spare < limits.DISK_RESERVE_BYTES:
             # The file shrinks only when it is idle. Until then its free pages take new messages.
-            reusable: int = self._database.pragma("freelist_count") * self._database.page_size
-            spare += min(reusable, limits.DISK_RESERVE_BYTES // 2)
+            spare += min(self._free_pages() * _PAGE_BYTES, limits.DISK_RESERVE_BYTES // 2)
         # Everything is written twice: to the log, and then to the file.
         return spare // 2
 
@@ -196,22 +196,27 @@ def _open(path: Path, mode: str, pragmas: tuple[tuple[str, object], ...]) -> Sql
 
 
 @cache
-def _add(model: type[Model], count: int = 1) -> str:
-    fields = model._meta.sorted_fields
-    return _sql(model.insert_many([[None] * len(fields)] * count, fields=fields))
+def _add(model: type[Model], count: int) -> str:
+    """With OR FAIL, SQLite keeps no journal by which to undo the one statement."""
+    rows = _blank_rows(len(model._meta.sorted_fields), count)
+    return f'INSERT OR FAIL INTO "{model._meta.table_name}" {rows}'
 
 
 @cache
-def _remove(model: type[Model]) -> str:
-    return _sql(model.delete().where(*(key == 0 for key in model._meta.get_primary_keys())))
+def _remove(model: type[Model], count: int) -> str:
+    """It is the inner SELECT that lets a key of two columns use its index."""
+    keys = [f'"{key.column_name}"' for key in model._meta.get_primary_keys()]
+    wanted = f"({', '.join(keys)}) IN (SELECT * FROM ({_blank_rows(len(keys), count)}))"
+    return f'DELETE FROM "{model._meta.table_name}" WHERE {wanted}'
+
+
+def _blank_rows(width: int, count: int) -> str:
+    return "VALUES " + ", ".join([f"({', '.join('?' * width)})"] * count)
 
 
 @cache
 def _read_content() -> str:
-    return _sql(ContentRow.select().where(ContentRow.id == 0))
-
-
-def _sql(query: Any) -> str:
+    query = ContentRow.select().where(ContentRow.id == 0)
     return str(SqliteDatabase(None).get_sql_context().sql(query).query()[0])
 
 

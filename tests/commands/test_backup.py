@@ -40,7 +40,7 @@ def either(home, store_url):
 
 def contents():
     """The store's incarnation, and all its other rows."""
-    with closing(open_store(Location("QM1"))) as store:
+    with closing(open_store(Location("QM1"))) as store, store.snapshot():
         return store.incarnation, [sorted(store.rows(each)) for each in MODELS if each is not Fact]
 
 

@@ -237,9 +237,9 @@ def test_the_kernel_sees_a_sync_between_each_write_to_the_log_and_its_reply(tmp_
 
 
 def classify(line):
-    """W is a write to SQLite's log, S the end of a sync, and R a write to a client."""
-    if "pwrite64(" in line and "store.db-wal" in line:
+    """W is a write to the redo log, S the end of a sync, and R a write to a client."""
+    if "pwrite64(" in line and "store.db-redo" in line:
         return "W"
-    if re.search(r"f(data)?sync(\(.*store.db-wal| resumed).*= 0", line):
+    if re.search(r"f(data)?sync(\(.*store.db-redo| resumed).*= 0", line):
         return "S"
     return "R" if re.search(r"(write|writev|sendto|sendmsg)\(\d+<UNIX.*mqi.sock", line) else ""

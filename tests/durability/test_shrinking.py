@@ -5,6 +5,7 @@ import os
 import pytest
 
 from qmgr.mqi import limits
+from qmgr.store import redo
 from tests.support.waiting import until
 
 
@@ -20,10 +21,11 @@ def test_an_idle_store_shrinks_and_keeps_the_messages_whose_pages_it_moves(daemo
         qm.put1("Q", bytes(limits.MIB))
     for body in kept:
         qm.put1("KEPT", body)
-    assert daemon.location.store.stat().st_size > 20 * limits.MIB
+    until(lambda: daemon.location.store.stat().st_size > 20 * limits.MIB)
 
     qm.mqsc("CLEAR QLOCAL(Q)")
-    until(lambda: daemon.location.store.stat().st_size < 11 * limits.MIB)
+    files = [daemon.location.store, *redo.paths(daemon.location.store)]
+    until(lambda: sum(each.stat().st_size for each in files) < 11 * limits.MIB)
     qm.put1("KEPT", b"later")
     daemon.crash_and_restart()
 

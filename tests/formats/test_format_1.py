@@ -3,7 +3,7 @@
 Neither the fixture nor the values here may change: users have stores like it.
 """
 
-import lzma
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -22,6 +22,7 @@ from qmgr import (
 from qmgr.admin.logins import Arrival
 from qmgr.mqi import passwords, transmission
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
+from qmgr.store.logged import LoggedStore
 from qmgr.store.models import FORMAT_VERSION
 from qmgr.wire.frames import Login
 from tests.support.network import Pipe
@@ -35,7 +36,11 @@ WRITTEN_AT = 1_800_000_000.0
 def old(simulation, tmp_path):
     """It has a simulated network, so it calls none of the ports that it remembers."""
     simulation.store.close()
-    (tmp_path / "store.db").write_bytes(lzma.decompress((HERE / "format-1.db.xz").read_bytes()))
+    with tarfile.open(HERE / "format-1.tar.xz") as files:
+        for member in files:
+            (tmp_path / member.name).write_bytes(files.extractfile(member).read())
+    # Its last commits are only in its redo log.
+    LoggedStore(tmp_path / "store.db").close()
     simulation.now = WRITTEN_AT
     simulation.lose_power()
     simulation.network.run()
@@ -49,7 +54,7 @@ def shows(node, what, **wanted):
 
 
 def test_the_current_format_has_a_fixture():
-    assert (HERE / f"format-{FORMAT_VERSION}.db.xz").exists()
+    assert (HERE / f"format-{FORMAT_VERSION}.tar.xz").exists()
 
 
 def test_definitions(old):

@@ -1,14 +1,14 @@
 """`python -m tools.torture.daemon NAME [SAFEGUARD]` runs a queue manager, less that safeguard."""
 
 import sys
-from dataclasses import replace
 from enum import StrEnum
 
 from qmgr.channels.receiver import Receiver
 from qmgr.channels.sender import Sender
 from qmgr.daemon import lifecycle
 from qmgr.home.location import Location
-from qmgr.store.sqlite import SqliteStore
+from qmgr.mqi import limits
+from qmgr.store import redo
 
 
 class Safeguard(StrEnum):
@@ -33,8 +33,11 @@ def _remove_duplicate_check() -> None:
 
 def main(name: str, without: str = "") -> int:
     launch = lifecycle.Launch(ready=lambda: None, echo_log=True)
+    # So small a log is folded, and its files written over, many times between two faults.
+    limits.REDO_BYTES = 128 * limits.KIB
+    limits.REDO_BATCH_BYTES = 48 * limits.KIB
     if without == Safeguard.SYNC:
-        launch = replace(launch, open_store=lambda at, _: SqliteStore(at.store, sync=False))
+        redo.sync = lambda descriptor: None
     elif without == Safeguard.DUPLICATE_CHECK:
         _remove_duplicate_check()
     try:

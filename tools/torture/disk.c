@@ -27,8 +27,9 @@ enum place { ELSEWHERE, FOLDER, STORE };
 static enum place place_of(const char *path) {
     const char *store = getenv("TORTURE_STORE");
     size_t length = strlen(store), folder = strrchr(store, '/') - store + 1;
-    if (!strncmp(path, store, length) && (!path[length] || !strcmp(path + length, "-wal")))
-        return STORE;
+    const char *suffixes[] = {"", "-wal", "-redo0", "-redo1"};
+    for (size_t each = 0; each < sizeof suffixes / sizeof *suffixes; each++)
+        if (!strncmp(path, store, length) && !strcmp(path + length, suffixes[each])) return STORE;
     return strncmp(path, store, folder) ? ELSEWHERE : FOLDER;
 }
 

@@ -9,6 +9,7 @@ from enum import StrEnum
 from pathlib import Path
 from random import Random
 
+from qmgr.store import redo
 from tools import cache
 from tools.demo import Failure
 
@@ -68,7 +69,7 @@ class Disk:
         self.flush()
 
     def _files(self) -> Iterator[tuple[Path, Path, Path]]:
-        for file in (self._store, Path(f"{self._store}-wal")):
+        for file in (self._store, Path(f"{self._store}-wal"), *redo.paths(self._store)):
             if file.exists():
                 platter, dirty = Path(f"{file}.platter"), Path(f"{file}.dirty")
                 platter.touch()

@@ -25,8 +25,6 @@ class PostgresqlStore(Store):
     Without a lease it can be read, and can be written only until an instance first starts.
     """
 
-    remote = True
-
     def __init__(self, address: Address, lease: Lease | None = None, *, new: bool = False) -> None:
         self._address = address
         self._lease = lease
@@ -94,6 +92,10 @@ class PostgresqlStore(Store):
 
     def stage(self, changes: Iterable[Change]) -> None:
         self._staged = changes
+
+    @property
+    def prompt(self) -> bool:
+        return False
 
     def commit(self) -> None:
         staged, self._staged = self._staged, ()
