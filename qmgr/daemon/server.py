@@ -172,7 +172,7 @@ class Server:
             self.wake()
 
     def _has_work(self) -> bool:
-        return self._agenda.urgent if self.gate.syncing else self._agenda.busy
+        return self._agenda.has_work(chores=not self.gate.syncing)
 
     def _advance(self) -> None:
         # Slices that ran ahead of the disk would join up into one long write.

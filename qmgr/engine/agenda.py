@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
+from qmgr.mqi import limits
+
 if TYPE_CHECKING:
     from qmgr.engine.queue import LocalQueue
 
@@ -35,8 +37,8 @@ class Waiter(ABC):
     precedence: Precedence
 
     @abstractmethod
-    def serve(self) -> bool:
-        """Take at most one message, and say whether it is worth being asked again."""
+    def serve(self, most: int) -> bool:
+        """Take at most so many messages, and say whether it is worth being asked again."""
 
 
 class Agenda:
@@ -51,11 +53,10 @@ class Agenda:
 
     @property
     def busy(self) -> bool:
-        return self.urgent or bool(self.chores)
+        return self.has_work(chores=True)
 
-    @property
-    def urgent(self) -> bool:
-        return bool(self.stirred or self.poked or self.soon)
+    def has_work(self, *, chores: bool) -> bool:
+        return bool(self.stirred or self.poked or self.soon or (chores and self.chores))
 
     def advance(self, *, chores: bool = True) -> None:
         """Run the tasks due, serve the waiters that may have work, and do a slice of a chore."""
@@ -70,7 +71,7 @@ class Agenda:
         if self.poked:
             poked, self.poked = self.poked, {}
             for waiter in poked:
-                while waiter.serve():
+                while waiter.serve(limits.SLICE):
                     pass
         if chores and self.chores:
             chore = self.chores.popleft()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, TypeVar
 
@@ -66,7 +67,7 @@ class Core:
         self.log = environment.log
         self.complain = Complaints(environment.log, environment.now)
         self.ids = Identifiers(self.name, environment.seed)
-        self.next_id = count(first_id).__next__
+        self.next_id = partial(next, count(first_id))
         self.journal = Journal()
         self.bodies = Bodies(environment, self.journal)
         self.agenda = Agenda()

@@ -4,8 +4,8 @@ import struct
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import count
+from functools import lru_cache, partial
+from itertools import count, repeat
 
 from qmgr.mqi import limits
 from qmgr.mqi.message import Message
@@ -33,6 +33,7 @@ class Environment:
 
 
 RESERVED_IDS = 256
+_IDENTIFIER = struct.Struct(">16sQ")
 
 
 class Identifiers:
@@ -43,14 +44,18 @@ class Identifiers:
         self._count_from(seed % 2**63)
 
     def _count_from(self, first: int) -> None:
-        serials = map(struct.Struct(">Q").pack, count(first))
+        """Each copy of a publication needs an identifier, so no Python runs to make one."""
+        serials = count(first)
+
+        def source(tag: bytes) -> Callable[[], bytes]:
+            return partial(next, map(_IDENTIFIER.pack, repeat(tag + self._short_name), serials))
+
         self._serial = serials.__next__
-        self.message = map((b"AMQ " + self._short_name).__add__, serials).__next__
-        self.connection = map((b"AMQC" + self._short_name).__add__, serials).__next__
+        self.message, self.connection = source(b"AMQ "), source(b"AMQC")
 
     def reserve(self) -> bytes:
         """A MsgId that ends in a zero byte, in which a client may count up."""
-        first = (int.from_bytes(self._serial()) // RESERVED_IDS + 1) * RESERVED_IDS
+        first = (self._serial() // RESERVED_IDS + 1) * RESERVED_IDS
         self._count_from(first)
         reserved = self.message()
         self._count_from(first + RESERVED_IDS)
@@ -58,7 +63,7 @@ class Identifiers:
 
     def suffix(self) -> str:
         """Sixteen hexadecimal digits that make a dynamic queue's name unique."""
-        return self._serial().hex().upper()
+        return f"{self._serial():016X}"
 
 
 def local_moment(moment: float, separator: str = ".") -> tuple[str, str]:

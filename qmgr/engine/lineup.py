@@ -53,13 +53,12 @@ class _Lane:
             heappop(behind)
         entries = self.entries
         while True:
-            for position in range(self.scan, len(entries)):
-                entry = entries[position]
+            while self.scan < len(entries):
+                entry = entries[self.scan]
                 if entry.state is READY:
-                    self.scan = position
                     return entry
+                self.scan += 1
                 self.passed_id = entry.id
-            self.scan = len(entries)
             if self.back is entries:
                 return None
             self._unpack()

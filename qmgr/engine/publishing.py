@@ -25,6 +25,8 @@ from qmgr.mqi.reasons import Reason
 if TYPE_CHECKING:
     from qmgr.engine.manager import QueueManager
 
+_QMGR_PUBLISH = ApplicationType.QMGR_PUBLISH.value
+
 
 class _Route(Struct):
     """Where publications go, until a definition changes or a subscription expires."""
@@ -58,8 +60,10 @@ class Publisher:
         return self._route().rules
 
     def check_allowed(self) -> None:
+        self._check(self.rules)
+
+    def _check(self, rules: Inherited) -> None:
         self._manager.topics.check_enabled()
-        rules = self.rules
         if rules.values["PUB"] == "DISABLED":
             cause = f"publishing on {quote(self.topic)} is refused: {rules.setting('PUB')}"
             raise MQError(Reason.PUT_INHIBITED, cause)
@@ -69,7 +73,7 @@ class Publisher:
     ) -> tuple[list[Entry], bool]:
         """Stage every copy. Also say whether any subscription matched."""
         manager, route = self._manager, self._route()
-        self.check_allowed()
+        self._check(route.rules)
         content.message = common = self._publication(message, mode)
         via = (*provenance.via, manager.name)
         # Selectors see the descriptor as the publisher put it, and the topic among the properties.
@@ -95,7 +99,7 @@ class Publisher:
         """What all the copies have in common."""
         descriptor = replace(
             message.descriptor,
-            put_appl_type=ApplicationType.QMGR_PUBLISH,
+            put_appl_type=_QMGR_PUBLISH,
             put_appl_name=self._core.name[: limits.APPLICATION_LENGTH],
         )
         if mode.suppress_reply_to:
@@ -154,7 +158,11 @@ class Publisher:
 
     def _route(self) -> _Route:
         route, core = self._cached, self._core
-        if route is None or route.generation != core.generation or core.now() >= route.good_until:
+        if (
+            route is None
+            or route.generation != core.generation
+            or (route.good_until != NEVER and core.now() >= route.good_until)
+        ):
             route = self._cached = self._find_route()
         return route
 

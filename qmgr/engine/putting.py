@@ -321,8 +321,10 @@ def _complete(
         md.msg_id = core.ids.message()
     if mode.new_correl_id:
         md.correl_id = core.ids.message()
-    md.ccsid = md.ccsid or core.ccsid
-    md.reply_to_qmgr = trim(md.reply_to_qmgr)
+    if not md.ccsid:
+        md.ccsid = core.ccsid
+    if md.reply_to_qmgr:
+        md.reply_to_qmgr = trim(md.reply_to_qmgr)
 
     caller, anonymous = handle.caller, mode.no_context
     if not mode.sets_identity:

@@ -36,6 +36,16 @@ class LocalQueue:
     are swept up in slices, now or after a restart.
     """
 
+    # With more than 30 attributes, an object that has no slots is larger and slower.
+    __slots__ = (
+        *("definition", "name", "key", "depth", "uncommitted", "deleted", "next_expiry"),
+        *("last_put_at", "last_get_at", "recent_stay", "long_run_stay", "statistics"),
+        *("lineup", "delayed", "followers", "_core", "_indexes", "_waiters", "_waiting"),
+        *("max_depth", "max_length", "put_inhibited", "get_inhibited", "temporary", "managed"),
+        *("triggered", "_refuses_persistent", "_fifo_rank", "_streams", "_most_backouts"),
+        *("_high_mark", "_low_mark", "_unpacked_depth"),
+    )
+
     def __init__(self, core: Core, definition: Definition, key: int) -> None:
         self.definition = definition
         self.name = definition.name
@@ -71,8 +81,8 @@ class LocalQueue:
         self.triggered = (
             bool(definition.values["TRIGGER"]) and definition.text("TRIGTYPE") != "NONE"
         )
-        self._fifo = definition.text("MSGDLVSQ") == "FIFO"
-        self._fifo_rank = definition.number("DEFPRTY")
+        fifo = definition.text("MSGDLVSQ") == "FIFO"
+        self._fifo_rank = definition.number("DEFPRTY") if fifo else None
         self._streams = bool(definition.text("STREAMQ"))
         moves = definition.text("BOACTION") == "MOVE" and definition.text("USAGE") == "NORMAL"
         self._most_backouts = (moves and definition.number("BOTHRESH")) or NEVER
@@ -113,7 +123,7 @@ class LocalQueue:
         )
         if not content.references:
             core.bodies.pin(content)
-        rank = self._fifo_rank if self._fifo else priority
+        rank = priority if self._fifo_rank is None else self._fifo_rank
         if rank > limits.MAX_PRIORITY:
             rank = limits.MAX_PRIORITY
         entry = Entry(core.next_id(), self, content, rank, msg_id, correl_id, stamp)
@@ -253,7 +263,7 @@ class LocalQueue:
                 entry = self.index(_CORREL_ID).next_ready(correl_id, cursor)
             else:
                 entry = self.lineup.next_ready(cursor)
-            if entry is None or not self.has_expired(entry):
+            if entry is None or entry.content.expires_at == NEVER or not self.has_expired(entry):
                 return entry
             self.expire(entry)
             discarded += 1
@@ -374,14 +384,14 @@ class LocalQueue:
 
     def serve_waiters(self) -> None:
         """Deal the ready entries out one at a time, so that equal consumers get equal shares."""
-        for waiters in self._waiters:
+        for waiters in filter(None, self._waiters):
             hungry = list(waiters)
             while hungry:
                 asked, hungry = hungry, []
                 for waiter in asked:
                     if self.lineup.next_ready() is None:
                         return
-                    if waiter.serve():
+                    if waiter.serve(1 if len(asked) > 1 else limits.SLICE):
                         hungry.append(waiter)
                         waiters[waiter] = waiters.pop(waiter)
 

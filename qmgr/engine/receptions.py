@@ -52,12 +52,12 @@ class Reception(Waiter):
     def poke(self) -> None:
         self._core.agenda.poked[self] = None
 
-    def serve(self) -> bool:
+    def serve(self, most: int) -> bool:
         if not self._listening:
             return False
         self._core.journal.take_dependency()
         try:
-            return self._receive()
+            return self._receive(most)
         except SliceSpent:
             self.poke()
         except MQError as error:
@@ -77,7 +77,7 @@ class Reception(Waiter):
         self.cancel()
 
     @abstractmethod
-    def _receive(self) -> bool: ...
+    def _receive(self, most: int) -> bool: ...
 
     @abstractmethod
     def _fail(self, error: MQError) -> None: ...
@@ -101,7 +101,7 @@ class WaitingGet(Reception):
         self._last_look = True
         self.poke()
 
-    def _receive(self) -> bool:
+    def _receive(self, most: int) -> bool:
         message = get(self._core, self._handle, self._request)
         if message is not None:
             self.cancel()
@@ -151,6 +151,7 @@ class Consumer(Reception):
         super().__init__(core, handle, request)
         self._credit = credit
         self._sink = sink
+        self._takes_any = self.precedence is Precedence.GENERAL
         self._unit = handle.caller.unit
         self._transacted = not request.options & GetOption.NO_SYNCPOINT
         self._unsettled: dict[Entry, None] = {}
@@ -195,34 +196,43 @@ class Consumer(Reception):
         if len(self._unsettled) <= self._credit // 2:
             self.stir()
 
-    def _receive(self) -> bool:
-        request = self._request
-        check(self._core, self._handle, request, self._mode)
-        if self._has_credit():
-            if not self._sink.has_room():
+    def _receive(self, most: int) -> bool:
+        core, queue, handle, sink = self._core, self._queue, self._handle, self._sink
+        request, mode = self._request, self._mode
+        check(core, handle, request, mode)
+        count, longest = min(most, self._free_credit()), handle.caller.max_length
+        while count > 0 and self._unsettled_bytes < limits.PREFETCH_BYTES:
+            if not sink.has_room():
                 return False
-            if entry := select(self._handle, self._queue, request, self._mode):
-                if entry.content.length > self._handle.caller.max_length:
-                    raise self._handle.caller.too_long(entry.content.length)
-                message = render(self._core, entry)
-                present(self._core, message, self._handle, request, self._mode)
-                self._queue.lock(entry)
-                self._unsettled[entry] = None
-                self._unsettled_bytes += entry.content.length
-                self._sink.deliver(entry, message)
+            if self._takes_any:
+                entry = queue.select()
+            else:
+                entry = select(handle, queue, request, mode)
+            if entry is None:
+                break
+            if entry.content.length > longest:
+                raise handle.caller.too_long(entry.content.length)
+            message = render(core, entry)
+            present(core, message, handle, request, mode)
+            queue.lock(entry)
+            self._unsettled[entry] = None
+            self._unsettled_bytes += entry.content.length
+            sink.deliver(entry, message)
+            count -= 1
+            if not count:
                 return True
         if self._catching_up:
             self._catching_up = False
-            self._sink.caught_up()
+            sink.caught_up()
         return False
 
-    def _has_credit(self) -> bool:
+    def _free_credit(self) -> int:
         held = len(self._unsettled)
-        if self._transacted and held >= self._unit.room:
-            if not held:
-                self._unit.check_room(1)
-            return False
-        return held < self._credit and self._unsettled_bytes < limits.PREFETCH_BYTES
+        if not self._transacted:
+            return self._credit - held
+        if not held:
+            self._unit.check_room(1)
+        return min(self._credit, self._unit.room()) - held
 
     def _fail(self, error: MQError) -> None:
         self._catching_up = False

@@ -1,9 +1,8 @@
 """What has passed through a queue, and how long commits have taken."""
 
 from bisect import bisect_left
+from dataclasses import dataclass
 from typing import NamedTuple
-
-from msgspec import Struct
 
 from qmgr.objects.kinds import LARGEST
 
@@ -18,7 +17,8 @@ class Totals(NamedTuple):
         return Totals(self.enqueued + other.enqueued, self.dequeued + other.dequeued)
 
 
-class Statistics(Struct, gc=False):
+@dataclass(slots=True)
+class Statistics:
     """A put or get counts when it is made, and still counts if it is backed out.
 
     The counts are since the last reset, and `earlier` has those from before it.
@@ -28,7 +28,7 @@ class Statistics(Struct, gc=False):
     high_depth: int = 0
     enqueued: int = 0
     dequeued: int = 0
-    earlier: Totals = Totals()
+    earlier: Totals = Totals()  # noqa: RUF009
 
     @property
     def totals(self) -> Totals:

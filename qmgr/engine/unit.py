@@ -56,7 +56,6 @@ class UnitOfWork:
             if reports:
                 self._commit(reports, [])
 
-    @property
     def room(self) -> int:
         most = self._core.max_uncommitted if self._bounded else LARGEST
         return most - len(self._puts) - len(self._gets)
@@ -91,7 +90,7 @@ class UnitOfWork:
             entry.queue.back_out_get(entry, counted=False)
 
     def check_room(self, operations: int) -> None:
-        if operations > self.room:
+        if operations > self.room():
             raise MQError(
                 Reason.SYNCPOINT_LIMIT_REACHED,
                 f"the unit of work would pass MAXUMSGS({self._core.max_uncommitted});"

@@ -58,31 +58,28 @@ def unpack_content(row_id: int, checksum: int, header: object, body: object) -> 
     return None
 
 
-def entry_rows(entries: Iterable[Entry]) -> list[tuple[int, int, bytearray]]:
+def entry_rows(entries: Iterable[Entry]) -> list[tuple[int, int, bytes]]:
     rows = []
     for entry in entries:
         content = entry.content
         # The fields of a SavedEntry, as a plain tuple: this is the hottest loop of a fan-out.
-        # sqlite3 binds a bytearray directly, where it would look for an adapter for bytes.
-        record = bytearray(
-            _encode(
-                (
-                    entry.id,
-                    entry.queue.key,
-                    content.id,
-                    entry.rank,
-                    entry.msg_id,
-                    entry.correl_id,
-                    entry.stamp,
-                    entry.backouts,
-                    content.length,
-                    content.put_at,
-                    content.expires_at,
-                    content.report,
-                    content.author,
-                    None if content.part is ALONE else content.part,
-                    entry.due_at or None,
-                )
+        record = _encode(
+            (
+                entry.id,
+                entry.queue.key,
+                content.id,
+                entry.rank,
+                entry.msg_id,
+                entry.correl_id,
+                entry.stamp,
+                entry.backouts,
+                content.length,
+                content.put_at,
+                content.expires_at,
+                content.report,
+                content.author,
+                None if content.part is ALONE else content.part,
+                entry.due_at or None,
             )
         )
         rows.append((entry.id, crc32(record, entry.id), record))

@@ -13,6 +13,7 @@ MAGIC = b"QMGR"
 PREAMBLE = struct.Struct(">4sI")
 
 _LENGTH = struct.Struct(">I")
+_PREFIX = _LENGTH.size
 _encode = msgpack.Encoder(enc_hook=pack_narrow).encode
 
 _F = TypeVar("_F", bound=Frame)
@@ -58,15 +59,15 @@ class FrameReader(Generic[_F]):
     def next_frame(self) -> _F | None:
         """Return the next whole frame, or None until more bytes arrive."""
         buffer = self._buffer
-        if len(buffer) < _LENGTH.size:
+        if len(buffer) < _PREFIX:
             return None
         (size,) = _LENGTH.unpack_from(buffer)
         if size > self.max_frame:
             raise PeerError(f"a frame of {size} bytes exceeds the limit of {self.max_frame}")
-        end = _LENGTH.size + size
+        end = _PREFIX + size
         if len(buffer) < end:
             return None
-        payload = buffer[_LENGTH.size : end]
+        payload = buffer[_PREFIX:end]
         del buffer[:end]
         try:
             return self._decode(payload)

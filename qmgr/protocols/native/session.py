@@ -69,7 +69,7 @@ class Session(ClientSession[FrameReader[frames.Request], Calls]):
         if frame is None:
             return False
         if self._calls:
-            if self._client and not isinstance(frame, frames.Beat):
+            if self._client and type(frame) is not frames.Beat:
                 self._client.calls += 1
             self._calls.handle(frame)
         elif self._listener:
