@@ -69,13 +69,16 @@ def _publications(manager: QueueManager, after: str) -> list[MovingPublication]:
         topic: entry for topic, entry in manager.retained.matching(Pattern("#")) if topic > after
     }
     publications: list[MovingPublication] = []
-    size = 0
+    size = properties = 0
     for topic in sorted(later)[:_ITEMS_IN_A_PARCEL]:
         entry = later[topic]
         size += entry.content.length
         if publications and size > limits.BATCH_BYTES:
             break
         message = read(manager.core, entry)
+        properties += len(message.properties)
+        if publications and properties > limits.FRAME_ITEMS // 4:
+            break
         descriptor = replace(message.descriptor, expiry=time_left(manager.core, entry))
         moving = Message(message.body, descriptor, message.properties)
         publications.append(MovingPublication(topic, moving, *manager.retained.origin(entry)))

@@ -134,7 +134,7 @@ class Link(Channel):
             return False
         if isinstance(item, news.Page):
             older = self._copies.get(item.key)
-            if older and queue.depth > 1 and (outdated := queue.select(msg_id=older)):
+            if older and queue.depth > 1 and (outdated := queue.find(msg_id=older)):
                 queue.discard(outdated)
             self._copies[item.key] = entry.msg_id
         commit([entry])
@@ -144,7 +144,7 @@ class Link(Channel):
         """It would be out of date, and would pile up while a channel keeps failing."""
         queue = self.queue
         self._copies.clear()
-        while queue and (entry := queue.select(correl_id=_NEWS_LABEL)) and entry.state is READY:
+        while queue and (entry := queue.find(correl_id=_NEWS_LABEL)) and entry.state is READY:
             queue.discard(entry)
 
     # What every channel does

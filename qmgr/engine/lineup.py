@@ -1,18 +1,16 @@
-"""Entries in delivery order, and the indexes that find them by id."""
+"""Entries in delivery order."""
 
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import chain
 from operator import attrgetter
-from typing import Protocol, TypeAlias
+from typing import Protocol
 
 from qmgr.engine.bales import Bale, is_settled
 from qmgr.engine.entries import GONE, NEVER, READY, Entry
 from qmgr.mqi import limits
-
-Key: TypeAlias = Callable[[Entry], Hashable]
 
 _ID = attrgetter("id")
 _TOLERATED_DEAD = 32
@@ -78,15 +76,17 @@ class _Lane:
 
     def __iter__(self) -> Iterator[Entry]:
         newest_id, last_id = self.back[-1].id if self.back else NEVER, 0
-        while last_id < newest_id:
+        while last_id < newest_id and (some := self.since(last_id)):
+            last_id = some[-1].id
+            yield from some
+
+    def since(self, last_id: int) -> list[Entry]:
+        """A slice of those that come after an id, with some that have gone."""
+        while True:
             start = bisect_right(self.entries, last_id, key=_ID)
-            if some := self.entries[start : start + limits.SLICE]:
-                last_id = some[-1].id
-                yield from some
-            elif self.back is self.entries:
-                return
-            else:
-                self._unpack()
+            if start < len(self.entries) or self.back is self.entries:
+                return self.entries[start : start + limits.SLICE]
+            self._unpack()
 
     def pack(self, pending: int) -> None:
         """Start a separate back, or make a bale of its oldest entries if it has enough."""
@@ -132,6 +132,11 @@ class Lineup:
     def __iter__(self) -> Iterator[Entry]:
         """Every entry, with some that have gone. It is safe to pause while the queue changes."""
         return chain.from_iterable(self._ranked)
+
+    def since(self, last_ids: Mapping[int, int]) -> list[Entry]:
+        """Some entries of one rank that come after its id in `last_ids`, if any rank has some."""
+        slices = (lane.since(last_ids.get(lane.rank, 0)) for lane in self._ranked)
+        return next(filter(None, slices), [])
 
     def add(self, entry: Entry) -> None:
         lane = self._lanes.get(entry.rank)
@@ -188,47 +193,3 @@ class Follower(Protocol):
     def note_ready(self, entry: Entry) -> None: ...
 
     def note_gone(self, entry: Entry) -> None: ...
-
-
-class Index:
-    """Finds entries by a key, such as MsgId. Only one that repeats pays for a lineup of its own."""
-
-    __slots__ = ("_key", "_slots")
-
-    def __init__(self, key: Key, entries: Lineup) -> None:
-        self._key = key
-        self._slots: dict[Hashable, Entry | Lineup] = {}
-        for entry in entries:
-            if entry.state is not GONE:
-                self.add(entry)
-
-    def add(self, entry: Entry) -> None:
-        key = self._key(entry)
-        slot = self._slots.setdefault(key, entry)
-        if isinstance(slot, Lineup):
-            slot.add(entry)
-        elif slot is not entry:
-            lineup = self._slots[key] = Lineup()
-            lineup.add(slot)
-            lineup.add(entry)
-
-    def note_ready(self, entry: Entry) -> None:
-        slot = self._slots[self._key(entry)]
-        if isinstance(slot, Lineup):
-            slot.note_ready(entry)
-
-    def note_gone(self, entry: Entry) -> None:
-        key = self._key(entry)
-        slot = self._slots[key]
-        if isinstance(slot, Lineup) and slot.size > 1:
-            slot.note_gone(entry)
-        else:
-            del self._slots[key]
-
-    def next_ready(self, key: Hashable, cursor: Entry | None) -> Entry | None:
-        slot = self._slots.get(key)
-        if isinstance(slot, Lineup):
-            return slot.next_ready(cursor)
-        if slot is None or slot.state is not READY:
-            return None
-        return slot if cursor is None or (-slot.rank, slot.id) > (-cursor.rank, cursor.id) else None

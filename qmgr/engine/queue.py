@@ -1,6 +1,7 @@
 """A local queue: its entries, the moves between their states, and who waits for them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from operator import attrgetter
 
@@ -10,7 +11,8 @@ from qmgr.engine.agenda import Precedence, SliceSpent, Waiter
 from qmgr.engine.core import Core
 from qmgr.engine.definition import Definition
 from qmgr.engine.entries import DELAYED, GONE, LOCKED, NEVER, READY, STAGED, TAKEN, Content, Entry
-from qmgr.engine.lineup import Follower, Index, Key, Lineup
+from qmgr.engine.index import Index, Key
+from qmgr.engine.lineup import Follower, Lineup
 from qmgr.engine.statistics import Statistics
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
@@ -270,12 +272,20 @@ class LocalQueue:
             if discarded == limits.SLICE:
                 raise SliceSpent
 
+    def find(self, msg_id: bytes = NO_ID, correl_id: bytes = NO_ID) -> Entry | None:
+        """As `select`, however long it takes, for a caller that cannot come back later."""
+        while True:
+            with suppress(SliceSpent):
+                return self.select(msg_id, correl_id)
+
     def index(self, key: Key) -> Index:
-        """Most queues are never searched by id, so an index is built when first needed."""
-        if key not in self._indexes:
-            index = self._indexes[key] = Index(key, self.lineup)
+        """Most queues are never searched by id, so an index is built, in slices, when needed."""
+        if (index := self._indexes.get(key)) is None:
+            index = self._indexes[key] = Index(key)
             self.followers[index] = None
-        return self._indexes[key]
+        if not index.catch_up(self.lineup):
+            raise SliceSpent
+        return index
 
     def has_expired(self, entry: Entry) -> bool:
         expires_at = entry.content.expires_at

@@ -204,10 +204,7 @@ class Consumer(Reception):
         while count > 0 and self._unsettled_bytes < limits.PREFETCH_BYTES:
             if not sink.has_room():
                 return False
-            if self._takes_any:
-                entry = queue.select()
-            else:
-                entry = select(handle, queue, request, mode)
+            entry = queue.select() if self._takes_any else select(handle, queue, request, mode)
             if entry is None:
                 break
             if entry.content.length > longest:

@@ -77,8 +77,10 @@ class Search:
             self._start()
         while self._grown:
             self._step()
-            whole, _ = self._grown.popitem()
-            if self._is_available(whole):
+            whole = next(reversed(self._grown))
+            available = self._is_available(whole)
+            del self._grown[whole]
+            if available:
                 freed = self._held.pop(whole)
                 self._held_count -= len(freed)
                 for each in freed:
@@ -93,7 +95,12 @@ class Search:
                 self._reconsider(entry)
             self._step()
             entry = heappop(late)[2]
-            if self._suits(entry):
+            try:
+                suits = self._suits(entry)
+            except SliceSpent:
+                self._reconsider(entry)
+                raise
+            if suits:
                 # The caller may leave it on the queue.
                 self._reconsider(entry)
                 return entry

@@ -5,7 +5,9 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import MsgspecError, msgpack
 
+from qmgr.mqi import limits
 from qmgr.mqi.properties import pack_narrow, unpack_narrow
+from qmgr.wire.counting import has_more_than
 from qmgr.wire.frames import Frame
 
 VERSION = 1
@@ -14,6 +16,7 @@ PREAMBLE = struct.Struct(">4sI")
 
 _LENGTH = struct.Struct(">I")
 _PREFIX = _LENGTH.size
+_LARGE = limits.MIB
 _encode = msgpack.Encoder(enc_hook=pack_narrow).encode
 
 _F = TypeVar("_F", bound=Frame)
@@ -67,8 +70,14 @@ class FrameReader(Generic[_F]):
         end = _PREFIX + size
         if len(buffer) < end:
             return None
-        payload = buffer[_PREFIX:end]
-        del buffer[:end]
+        payload: bytearray | memoryview
+        if size < _LARGE:
+            payload = buffer[_PREFIX:end]
+            del buffer[:end]
+        else:
+            payload, self._buffer = memoryview(buffer)[_PREFIX:end], buffer[end:]
+            if has_more_than(limits.FRAME_ITEMS, payload):
+                raise PeerError(f"a frame of {size} bytes has over {limits.FRAME_ITEMS} values")
         try:
             return self._decode(payload)
         except (MsgspecError, ValueError, TypeError, RecursionError, OverflowError) as error:

@@ -6,11 +6,13 @@ import tracemalloc
 import pytest
 
 from qmgr import Descriptor, GetOption, Message, MessageFlag, OpenOption, PutOption
+from qmgr.engine.agenda import SliceSpent
 from qmgr.mqi import limits
 from qmgr.mqi.message import NO_ID
 from qmgr.mqi.requests import GetRequest, ObjectDescriptor
 from tests.channels.scenes import pair, status
 from tests.engine.test_model import QueueMachine
+from tests.messages.program import Program
 from tests.support.simulation import Simulation
 
 BODIES = [b"%d" % number for number in range(40)]
@@ -158,3 +160,31 @@ def test_a_fleeting_message_in_doubt_does_not_unpack_its_queue_at_a_restart(netw
     assert status(a)["INDOUBT"] == "YES"
 
     assert growth(a.lose_power) - empty < 2000 * 150
+
+
+@pytest.mark.parametrize("field", ["msg_id", "correl_id", "group_id"])
+def test_an_index_is_built_in_slices_while_the_queue_changes(uncached, monkeypatch, field):
+    def put(body, name=None):
+        flags = int(MessageFlag.LAST_MSG_IN_GROUP)
+        fields = {field: (name or body).ljust(24)}
+        uncached.put("Q", body, priority=int(body) % 2, msg_flags=flags, **fields)
+
+    monkeypatch.setattr(limits, "INDEX_SLICE", 4)
+    for body in BODIES:
+        put(body)
+    seeker, other = Program(uncached), Program(uncached)
+    wanted = {field: b"38".ljust(24)}
+    options = GetOption.ALL_MSGS_AVAILABLE if field == "group_id" else 0
+
+    taken = []
+    for body in (b"100", b"101", b"102"):
+        with pytest.raises(SliceSpent):
+            seeker.connection.get(seeker.handle, GetRequest(int(options), **wanted))
+        put(body, b"38")
+        taken += [other.get().body for _ in range(5)]
+        other.get(GetOption.SYNCPOINT)
+        other.connection.back_out()
+
+    assert seeker.drain(options, **wanted) == [b"101", b"38", b"100", b"102"]
+    assert seeker.get(**{field: taken[-1].ljust(24)}) is None
+    assert sorted([*taken, b"38", *other.drain()]) == sorted(BODIES)

@@ -71,6 +71,11 @@ def test_a_bad_opening_is_explained_to_the_client_and_in_the_log(daemon, opening
         pytest.param(
             packed(6, 1, 1, 0, 9, [b"", [], {"p": msgpack.Ext(1, b"long")}]), id="bad extension"
         ),
+        pytest.param(packed(6, 1, 1, 0, 9, [b"", [], {"p": [[]] * 2_000_000}]), id="many values"),
+        pytest.param(
+            packed(6, 1, 1, 0, 9, [bytes(2_000_000), [], {"p": msgpack.Ext(1, b"long")}]),
+            id="large, with a bad extension",
+        ),
         pytest.param(codec.encode(frames.Connect(1, "again")), id="second connect"),
         pytest.param(codec.encode(frames.Take(0, 1, False)), id="take with no consumer"),
         pytest.param(
