@@ -46,12 +46,10 @@ class Program(threading.Thread, ABC):
     def run(self) -> None:
         while self._goes_on():
             with suppress(qmgr.MQError), qmgr.connect(self.node) as connection:
-                queue = connection.open(self.flow.name, self.access)
-                while self._goes_on():
-                    self._step(connection, queue)
+                self._work(connection, connection.open(self.flow.name, self.access))
 
     @abstractmethod
-    def _step(self, connection: qmgr.Connection, queue: qmgr.Queue) -> None: ...
+    def _work(self, connection: qmgr.Connection, queue: qmgr.Queue) -> None: ...
 
     def _goes_on(self) -> bool:
         return not self.finishing.wait(self._chance.uniform(0, _PACE_SECONDS))
@@ -84,6 +82,10 @@ class Producer(Program):
     access = qmgr.OpenOption.OUTPUT
     issued = 0
 
+    def _work(self, connection: qmgr.Connection, queue: qmgr.Queue) -> None:
+        while self._goes_on():
+            self._step(connection, queue)
+
     def _step(self, connection: qmgr.Connection, queue: qmgr.Queue) -> None:
         if size := self._chance.choice((0, 0, 1, 2, _MOST_IN_A_UNIT)):
             with self._unit(connection) as numbers:
@@ -103,12 +105,15 @@ class Producer(Program):
 class Consumer(Program):
     access = qmgr.OpenOption.INPUT_SHARED
 
-    def _step(self, connection: qmgr.Connection, queue: qmgr.Queue) -> None:
-        with suppress(qmgr.NoMessage), self._unit(connection) as numbers:
-            numbers.append(_number(self.flow, queue.get(wait=_PACE_SECONDS).body))
-            with suppress(qmgr.NoMessage):
-                while len(numbers) < 10 * _MOST_IN_A_UNIT:
-                    numbers.append(_number(self.flow, queue.get().body))
+    def _work(self, connection: qmgr.Connection, queue: qmgr.Queue) -> None:
+        """On half of its connections, it has messages sent ahead."""
+        source = queue.consume(prefetch=_MOST_IN_A_UNIT) if self._chance.random() < 0.5 else queue
+        while self._goes_on():
+            with suppress(qmgr.NoMessage), self._unit(connection) as numbers:
+                numbers.append(_number(self.flow, source.get(wait=_PACE_SECONDS).body))
+                with suppress(qmgr.NoMessage):
+                    while len(numbers) < 10 * _MOST_IN_A_UNIT:
+                        numbers.append(_number(self.flow, source.get().body))
 
 
 def receipts_on(node: str) -> set[str]:
