@@ -211,7 +211,7 @@ class Logins:
             cause = f"{definition} is stopped; to start it, run: START {definition}"
             raise _open_denial("AMQ9558E", Reason.CHANNEL_NOT_AVAILABLE, cause)
         if wanted not in ("", own):
-            hint = case_hint(wanted, [own]).partition(" (")[0]
+            hint = case_hint(wanted, [own], why=False)
             cause = f"this is queue manager {own}, and not {quote(wanted)}{hint}"
             raise _open_denial("AMQ9524E", Reason.Q_MGR_NAME_ERROR, cause)
         return channel

@@ -112,7 +112,7 @@ class Broker:
         if name not in self.manager.topics.streams:
             streams.check_stream(self.manager, name)
             self.manager.topics.streams.put(name, True)
-            self._core.generation += 1
+            self._core.outdate_caches()
         self._read(name, partial(self._take_command, name))
 
     # Commands from programs

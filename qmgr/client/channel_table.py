@@ -144,7 +144,7 @@ class ChannelTable:
         if found:
             return found
         known = sorted({each.client_connection.queue_manager for each in channels})
-        hint = case_hint(self._manager, known).partition(" (")[0] or (
+        hint = case_hint(self._manager, known, why=False) or (
             f"; it has channels for {', '.join(map(quote, known[:10]))}" if known else ""
         )
         raise MQError(

@@ -88,14 +88,14 @@ class Routing:
             self._queues.update(_names(directory.rows(cluster, member, Kind.QUEUES)))
             wants = _names(directory.rows(cluster, member, Kind.WANTS))
             self._wants.setdefault((cluster, member), {}).update(wants)
-        self._manager.core.generation += 1
+        self._manager.core.outdate_caches()
 
     def follow_pages(self) -> bool:
         """Say whether a proxy is still owed retained publications."""
         names, self._queues = self._queues, {}
         if names:
             self._workload.stale.update(names)
-            self._manager.core.generation += 1
+            self._manager.core.outdate_caches()
         if self._workload.stale and not self._refreshing:
             self._refreshing = True
             self._manager.core.agenda.chores.append(self._refresh())
@@ -154,7 +154,7 @@ class Routing:
         if clustered != topics.clustered or _values(borrowed) != _values(topics.borrowed):
             topics.clustered = clustered
             topics.borrow(borrowed)
-            self._manager.core.generation += 1
+            self._manager.core.outdate_caches()
 
     def _hold_proxies(self, cluster: str, member: str, names: Iterable[str]) -> None:
         reached = cluster in self._adverts.receivers and self._links.to(cluster, member)

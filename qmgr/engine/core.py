@@ -142,8 +142,11 @@ class Core:
         if saved:
             self.journal.erase(definition)
 
-    def changed(self, definition: Definition) -> None:
+    def outdate_caches(self) -> None:
         self.generation += 1
+
+    def changed(self, definition: Definition) -> None:
+        self.outdate_caches()
         for watcher in self.watchers:
             watcher(definition)
 

@@ -60,10 +60,10 @@ class Users(Mapping[str, User]):
         if groups is not None:
             user = replace(user, groups=tuple(dict.fromkeys(groups)))
         self._shelf.put(name, user)
-        self._core.generation += 1
+        self._core.outdate_caches()
 
     def delete(self, name: str) -> None:
         if name not in self:
             raise MQError(Reason.UNKNOWN_ENTITY, f"{self._core.name} has no user {quote(name)}")
         self._shelf.drop(name)
-        self._core.generation += 1
+        self._core.outdate_caches()

@@ -75,7 +75,7 @@ def locate(name: str | None) -> Location:
     location = Location(name)
     # The listing decides, because some file systems would find a name in the wrong case.
     if name not in names:
-        hint = case_hint(name, names).partition(" (")[0] or f"; create it with: crtmqm {name}"
+        hint = case_hint(name, names, why=False) or f"; create it with: crtmqm {name}"
         raise MQError(
             Reason.Q_MGR_NAME_ERROR,
             f"there is no queue manager {quote(name)} in {data_folder()}{hint}",

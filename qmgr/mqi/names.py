@@ -47,17 +47,20 @@ def counted(number: int, singular: str, plural: str = "") -> str:
     return f"{number} {singular if number == 1 else plural or singular + 's'}"
 
 
-def case_hint(name: str, known: Iterable[str]) -> str:
+def case_hint(name: str, known: Iterable[str], *, why: bool = True) -> str:
     """Return a sentence about a known name that differs only in case, or nothing."""
     folded = name.upper()
     others = islice(known, limits.HINTED_NAMES)
     twin = next((other for other in others if other.upper() == folded and other != name), None)
     if twin is None:
         return ""
-    return (
-        f"; {quote(twin)} exists and differs only in case"
-        " (MQSC folds unquoted names to upper case, and the MQI does not)"
-    )
+    cause = " (MQSC folds unquoted names to upper case, and the MQI does not)" if why else ""
+    return f"; {quote(twin)} exists and differs only in case{cause}"
+
+
+def spelling_hint(word: str, known: Collection[str]) -> str:
+    meant = nearest(word, known)
+    return f"; did you mean {meant}?" if meant else ""
 
 
 def nearest(word: str, known: Collection[str]) -> str:

@@ -9,7 +9,7 @@ from mqsc.syntax import MqscSyntaxError, Parameter, Span
 from mqsc.syntax import Value as Word
 from qmgr.mqi import limits
 from qmgr.mqi.errors import BadParameter, MQError, NotFound
-from qmgr.mqi.names import nearest
+from qmgr.mqi.names import spelling_hint
 from qmgr.objects.attributes import Attribute, Role
 from qmgr.objects.command import Command, Filter, Operator, Verb, operators
 from qmgr.objects.form import NAMED_BY_STRING, Form, Naming
@@ -129,7 +129,9 @@ def _unknown(word: str, span: Span, what: str, known: Collection[str]) -> MqscSy
         return MqscSyntaxError(f"{word} is for z/OS only; remove it", span)
     if word in Verb.__members__ and word not in known:
         return MqscSyntaxError(f"{word} is not {what}; has the line before a stray '+'?", span)
-    return MqscSyntaxError(f"{word[:_LONGEST_KEYWORD]} is not {what}{_hint(word, known)}", span)
+    return MqscSyntaxError(
+        f"{word[:_LONGEST_KEYWORD]} is not {what}{spelling_hint(word, known)}", span
+    )
 
 
 def _unknown_keyword(form: Form, keyword: str, span: Span) -> MqscSyntaxError:
@@ -138,11 +140,6 @@ def _unknown_keyword(form: Form, keyword: str, span: Span) -> MqscSyntaxError:
     if owners and form.tables and form.subject in _QUEUE_SUBJECTS:
         return MqscSyntaxError(f"{keyword} is not {what}; a {' or '.join(owners)} has it", span)
     return _unknown(keyword, span, what, form.keywords())
-
-
-def _hint(word: str, known: Collection[str]) -> str:
-    meant = nearest(word, known)
-    return f"; did you mean {meant}?" if meant else ""
 
 
 class _Reader:
@@ -271,6 +268,6 @@ def _set(into: dict[str, Value], attribute: Attribute, parameter: Parameter) -> 
 def _parse(keyword: str, kind: Kind, word: Word) -> Value:
     value = kind.parse(word.text)
     if value is None:
-        hint = _hint(word.text, kind.words) if isinstance(kind, Choice) else ""
+        hint = spelling_hint(word.text, kind.words) if isinstance(kind, Choice) else ""
         raise MqscSyntaxError(f"{keyword} takes {kind.describe()}{hint}", word.span)
     return value

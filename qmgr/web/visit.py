@@ -138,7 +138,7 @@ def visited(handler: Callable[[web.Request, Visit], Awaitable[web.StreamResponse
         user, host = await request.app[SESSIONS].identify(request), request.app[HOST]
         own, wanted = host.services.manager.name, request.match_info.get("qmgr")
         if wanted not in (None, own):
-            hint = case_hint(wanted, [own]).partition(" (")[0]
+            hint = case_hint(wanted, [own], why=False)
             cause = f"this server is queue manager {own}'s alone, and not {quote(wanted)}'s{hint}"
             raise MQError(Reason.Q_MGR_NAME_ERROR, cause)
         visit = Visit(host, user, reading.address(request))

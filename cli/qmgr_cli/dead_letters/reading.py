@@ -1,7 +1,7 @@
 """Reads a rules table. Its lines join, and its keywords take values, as those of MQSC do."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from mqsc.layout import printable
 from mqsc.lines import Statement, statements
@@ -9,7 +9,7 @@ from mqsc.parser import parse
 from mqsc.pointer import pointer
 from mqsc.syntax import MqscSyntaxError, Parameter
 from qmgr.mqi import limits
-from qmgr.mqi.names import NAME_RULE, is_name, nearest
+from qmgr.mqi.names import NAME_RULE, is_name, spelling_hint
 from qmgr.objects.kinds import LARGEST
 from qmgr_cli.dead_letters.rules import FIELDS, Action, Rule, Table
 
@@ -67,7 +67,7 @@ class _Entry:
             keyword = statement.text[slice(*each.keyword_span)].upper()
             if keyword not in _KEYWORDS:
                 cause = f"{keyword[:40]} is not a keyword of a rules table"
-                raise MqscSyntaxError(cause + _hint(keyword, _KEYWORDS), each.keyword_span)
+                raise MqscSyntaxError(cause + spelling_hint(keyword, _KEYWORDS), each.keyword_span)
             if keyword in self._given:
                 cause = f"{keyword} is given twice; each rule begins on a line of its own"
                 raise MqscSyntaxError(cause, each.keyword_span)
@@ -143,7 +143,9 @@ class _Entry:
             return int(text)
         cause = f"{keyword} takes a number from {least} to {LARGEST}"
         if symbols:
-            cause += f", or a name such as {' or '.join([*symbols][:2])}{_hint(text, symbols)}"
+            cause += (
+                f", or a name such as {' or '.join([*symbols][:2])}{spelling_hint(text, symbols)}"
+            )
         raise self._wrong(keyword, cause)
 
     def _choice(self, keyword: str, *choices: str) -> str:
@@ -168,8 +170,3 @@ class _Entry:
 
     def _wrong(self, keyword: str, cause: str) -> MqscSyntaxError:
         return MqscSyntaxError(cause, self._given[keyword].value_span)
-
-
-def _hint(word: str, known: Collection[str]) -> str:
-    close = nearest(word, known)
-    return close and f"; did you mean {close}?"
