@@ -200,8 +200,8 @@ def _make(folder: str) -> bytes:
 def _archive(store: Path) -> bytes:
     with closing(sqlite3.connect(store)) as database:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        (mark,) = database.execute("SELECT value FROM fact WHERE name = 'redo'").fetchone()
-    if not redo.read(store, redo.Mark.parse(mark))[0]:
+        mark = redo.mark_in(database.execute("SELECT * FROM fact"))
+    if not (mark and redo.read(store, mark)[0]):
         raise Failure("the redo log happens to have nothing that the tables lack; try again")
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as files:

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from qmgr.engine.core import Core
@@ -78,9 +79,9 @@ class Outlet:
 class CommitGate:
     """Commits the pending batch once for all connections, and one batch at a time.
 
-    The statements run on the event loop, where they do not fight for the GIL. Only the COMMIT
-    goes to a thread, and only while the disk is slow. `wake` is called when that finishes. Once
-    `failed` has been called memory is ahead of the disk, and nothing is ever released again.
+    The rows are packed on the event loop. They are committed there too if the disk is quick, and
+    otherwise on a thread, at whose end `wake` is called. Once `failed` has been called memory is
+    ahead of the disk, and nothing is ever released again.
 
     Nor is anything released, persistent or not, while another instance may have taken over.
     """
@@ -218,7 +219,9 @@ class CommitGate:
                     self.waiting[outlet] = None
 
     def _told(self, loss: Exception | None) -> None:
-        self._loop.call_soon_threadsafe(self._reassess, loss)
+        # The loop may have closed. The store then says so as it is closed itself.
+        with suppress(RuntimeError):
+            self._loop.call_soon_threadsafe(self._reassess, loss)
 
     def _reassess(self, loss: Exception | None) -> None:
         if loss and not self._shut:

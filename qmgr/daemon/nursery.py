@@ -36,7 +36,7 @@ from qmgr.mqi import limits
 from qmgr.mqi.endpoints import Endpoint
 from qmgr.objects.security import PRIVILEGED
 from qmgr.objects.verdicts import understand
-from qmgr.store.sqlite import SqliteStore
+from qmgr.store.choice import open_unsynced
 
 _DONE = "done"
 _ORPHAN_CHECK_SECONDS = 0.5
@@ -104,7 +104,7 @@ class Nursery:
                 endpoint=self._endpoint,
                 confined=True,
                 grace=0,
-                open_store=lambda location, _: SqliteStore(location.store, sync=False),
+                open_store=open_unsynced,
             )
             lifecycle.run(self._location, launch)
         except lifecycle.StartFailed as error:

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple, Self
 
 from msgspec import msgpack
 from peewee import Model
 
-from qmgr.store.base import Change, Row
+from qmgr.store import redo
+from qmgr.store.base import Change, Row, StoreError
 from qmgr.store.models import MODELS, ContentRow
+from qmgr.store.redo import Mark
 
 _NAMES = {model: model._meta.table_name for model in MODELS}
 _MODELS = {name: model for model, name in _NAMES.items()}
@@ -22,7 +26,7 @@ def pack(changes: Iterable[Change]) -> bytes:
     return _encode([(_NAMES[model], removed, added) for model, removed, added in changes])
 
 
-def unpack(payload: bytes) -> list[Change]:
+def _unpack(payload: bytes) -> list[Change]:
     return [Change(_MODELS[name], removed, added) for name, removed, added in _decode(payload)]
 
 
@@ -30,20 +34,20 @@ class Backlog:
     """A row that comes and goes while it is here never reaches the tables."""
 
     def __init__(self) -> None:
-        self.rows = 0
         self._removed: dict[type[Model], list[Row]] = {model: [] for model in MODELS}
         self._added: dict[type[Model], dict[object, Row]] = {model: {} for model in MODELS}
+
+    def size(self) -> int:
+        """In rows."""
+        return sum(map(len, self._added.values())) + sum(map(len, self._removed.values()))
 
     def absorb(self, changes: Iterable[Change]) -> None:
         for model, removed, added in changes:
             key, rows = _KEYS[model], self._added[model]
             if removed:
-                stored = [each for each in removed if not rows.pop(key(each), None)]
-                self._removed[model] += stored
-                self.rows += len(stored) - (len(removed) - len(stored))
+                self._removed[model] += [each for each in removed if not rows.pop(key(each), None)]
             for row in added:
                 rows[key(row)] = row
-            self.rows += len(added)
 
     def changes(self) -> Iterator[Change]:
         for model in MODELS:
@@ -58,3 +62,30 @@ class Backlog:
         superseded = {*map(key, self._removed[model]), *added}
         yield from (row for row in table if key(row) not in superseded)
         yield from added.values()
+
+
+class Unfolded(NamedTuple):
+    """What the log has and the tables lack. `end` is None if there is no log."""
+
+    backlog: Backlog
+    end: Mark | None = None
+    flaw: str | None = None
+
+    @classmethod
+    def read(cls, path: Path, facts: Iterable[Row]) -> Self:
+        backlog = Backlog()
+        try:
+            mark = redo.mark_in(facts)
+        except ValueError:
+            return cls(
+                backlog, flaw="it cannot say which of its latest commits are in its redo log"
+            )
+        if mark is None:
+            return cls(backlog)
+        try:
+            payloads, flaw = redo.read(path, mark)
+        except OSError as error:
+            raise StoreError(f"{error.filename}: {error.strerror}") from error
+        for payload in payloads.values():
+            backlog.absorb(_unpack(payload))
+        return cls(backlog, mark._replace(number=max(payloads, default=mark.number)), flaw)

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 from qmgr.home.election import Tenure
 from qmgr.home.location import Location, write_whole
+from qmgr.store import redo
 from qmgr.store.base import Store
-from qmgr.store.logged import LoggedReader, LoggedStore
+from qmgr.store.logged import LoggedStore
+from qmgr.store.logged_reader import LoggedReader
 from qmgr.store.sqlite import SqliteStore
 
 if TYPE_CHECKING:
@@ -38,6 +40,13 @@ def open_store(location: Location, tenure: Tenure | None = None) -> Store:
 
         return PostgresqlStore(address, tenure if isinstance(tenure, Lease) else None)
     return LoggedStore(location.store) if tenure else LoggedReader(location.store)
+
+
+def open_unsynced(location: Location, _tenure: Tenure) -> Store:
+    """For tests' queue managers, which need not survive a power cut, and so have no redo log."""
+    if any(path.exists() for path in redo.paths(location.store)):
+        LoggedStore(location.store).close()
+    return SqliteStore(location.store, sync=False)
 
 
 def drop_store(location: Location) -> None:

@@ -1,7 +1,4 @@
-"""The SQLite store behind its redo log: as a queue manager runs on it, and as a backup reads it.
-
-While there is a log, the fact `redo` marks the last of its records that the tables have.
-"""
+"""The SQLite store behind its redo log, as a queue manager runs on it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,19 +6,15 @@ from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
-from peewee import Model
-
-from qmgr.engine.journal import Batch
+from qmgr.engine.journal import Batch, Saved
 from qmgr.mqi import limits
 from qmgr.store import redo
-from qmgr.store.backlog import Backlog, pack, unpack
+from qmgr.store.backlog import Backlog, Unfolded, pack
 from qmgr.store.base import Change, Row, StoreDamaged, StoreError, changes_of
-from qmgr.store.models import Fact
+from qmgr.store.models import ContentRow, Fact
 from qmgr.store.redo import Mark, RedoLog
 from qmgr.store.sqlite import SqliteStore
 
-_MARK = "redo"
-_READINGS = 5
 # A fold may need several times its own size on the disk, so with little room they are smaller.
 _AMPLE_ROOM = 16 * limits.REDO_BYTES
 _MOST_TURNOVER = 2 * limits.REDO_BYTES
@@ -48,6 +41,9 @@ class LoggedStore(SqliteStore):
         self._folding: Future[None] | None = None
         self._busy = False
         self._failed: Callable[[StoreError], None] = lambda _: None
+        # Damage is kept until `load` says who is to hear of it.
+        self._unreported: list[str] = []
+        self._report: Callable[[str], None] = self._unreported.append
         self._sound = True
         try:
             self._recover()
@@ -56,25 +52,40 @@ class LoggedStore(SqliteStore):
             raise
 
     def _recover(self) -> None:
-        left, flaw = _unfolded(self._path, self.rows(Fact))
-        if flaw:
-            raise StoreDamaged(self, flaw)
-        if left:
-            self._write_tables(left.changes(), None)
+        left = Unfolded.read(self._path, self.rows(Fact))
+        if left.flaw:
+            raise StoreDamaged(self, left.flaw)
+        if left.end:
+            self._end_log(left.backlog)
+
+    def _end_log(self, backlog: Backlog) -> None:
+        self._write_tables(backlog.changes(), None)
+        for path in redo.paths(self._path):
+            with suppress(OSError):
+                path.unlink()
+
+    @contextmanager
+    def load(self, report_damage: Callable[[str], None]) -> Iterator[Saved]:
+        self._report = report_damage
+        while self._unreported:
+            report_damage(self._unreported.pop())
+        with super().load(report_damage) as saved:
+            yield saved
 
     def close(self) -> None:
         """Unless something has failed, leave everything in the one file."""
         self._thread.shutdown()
-        if log := self._log:
-            log.close()
-            # The log has all that was committed, so the next start can do this instead.
-            with suppress(StoreError, OSError):
+        try:
+            if self._log:
+                self._log.close()
                 if self._sound:
                     self._await_fold()
-                    self._write_tables(self._backlogs[0].changes(), None)
-                    for path in redo.paths(self._path):
-                        path.unlink()
-        super().close()
+                    self._end_log(self._backlogs[0])
+        except StoreError as error:
+            cause = f"{error}; its last commits are safe in {self}-redo0 and -redo1, so keep those"
+            raise StoreError(cause) from error
+        finally:
+            super().close()
 
     def watch(self, changed: Callable[[StoreError | None], None]) -> None:
         self._failed = changed
@@ -118,7 +129,7 @@ class LoggedStore(SqliteStore):
         share = self._share
         return (
             log.used > share * limits.REDO_BYTES
-            or self._backlogs[0].rows > share * limits.REDO_ROWS
+            or self._backlogs[0].size() > share * limits.REDO_ROWS
             or self._turnover > share * _MOST_TURNOVER
         )
 
@@ -164,8 +175,8 @@ class LoggedStore(SqliteStore):
         newer, older = self._backlogs
         try:
             self._write_tables(older.changes(), end)
-        except StoreError as error:
-            self._failed(error)
+        except Exception as error:
+            self._failed(error if isinstance(error, StoreError) else StoreError(repr(error)))
             raise
         self._backlogs = newer, Backlog()
         self._busy = False
@@ -182,55 +193,17 @@ class LoggedStore(SqliteStore):
             self._folding.result()
 
     def _write_tables(self, changes: Iterable[Change], end: Mark | None) -> None:
-        marking = Change(Fact, [(_MARK,)], [(_MARK, str(end))] if end else [])
-        super().stage(chain(changes, [marking]))
+        changes = [*changes, Change(Fact, [(redo.MARK,)], [redo.mark_fact(end)])]
+        try:
+            super().stage(changes)
+        except StoreDamaged:
+            # A bad page of bodies must not fail this at every start, and a spare body is harmless.
+            self._abandon()
+            super().stage(
+                each._replace(removed=()) if each.model is ContentRow else each for each in changes
+            )
+            self._report(
+                f"{self} has a damaged page of messages, so some that are gone still take up disk;"
+                " renew it with bkpmqm and rstmqm"
+            )
         super().commit()
-
-
-class LoggedReader(SqliteStore):
-    """It changes nothing, and may be used while the queue manager runs."""
-
-    def __init__(self, path: Path) -> None:
-        self._backlog = Backlog()
-        self._log_flaw: str | None = None
-        super().__init__(path, read_only=True)
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        # A log that is being written can seem to have a gap. One that is damaged always has.
-        for attempts_left in reversed(range(_READINGS)):
-            with super().snapshot():
-                left, self._log_flaw = _unfolded(self._path, self.rows(Fact))
-                if not (self._log_flaw and attempts_left):
-                    self._backlog = left or Backlog()
-                    try:
-                        yield
-                    finally:
-                        self._backlog = Backlog()
-                    return
-
-    def rows(self, model: type[Model]) -> Iterator[Row]:
-        return self._backlog.laid_over(model, super().rows(model))
-
-    def salvage(self, model: type[Model], report: Callable[[str], None]) -> Iterator[Row]:
-        flaw, self._log_flaw = self._log_flaw, None
-        if flaw:
-            report(f"{flaw}; what they put is left out, and what they got may be here again")
-        return self._backlog.laid_over(model, super().salvage(model, report))
-
-
-def _unfolded(path: Path, facts: Iterable[Row]) -> tuple[Backlog | None, str | None]:
-    """What the log has and the tables lack, if there is a log; and what is wrong with it."""
-    marks = [str(value) for name, value in facts if name == _MARK]
-    if not marks:
-        return None, None
-    try:
-        payloads, flaw = redo.read(path, Mark.parse(marks[0]))
-    except ValueError:
-        return None, "it cannot say which commits of its redo log it lacks"
-    except OSError as error:
-        raise StoreError(f"{error.filename}: {error.strerror}") from error
-    backlog = Backlog()
-    for payload in payloads:
-        backlog.absorb(unpack(payload))
-    return backlog, flaw

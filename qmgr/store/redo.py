@@ -8,16 +8,20 @@ import fcntl
 import os
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 from zlib import crc32
 
 from qmgr.home.location import sync_folder
 from qmgr.mqi import limits
+from qmgr.store import rows
+
+MARK = "redo"
 
 _SALT_BYTES = 8
-_HEAD = struct.Struct(f">{_SALT_BYTES}sIQI")
+_GUARD = struct.Struct(f">{_SALT_BYTES}sI")
+_PLACE = struct.Struct(">QI")
 # A sync is dearer if the file has grown, so it grows seldom.
 _GROWTH = 256 * limits.KIB
 
@@ -28,16 +32,19 @@ class Mark(NamedTuple):
     salt: bytes
     number: int
 
-    def __str__(self) -> str:
-        return f"{self.salt.hex()} {self.number}"
 
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """It raises `ValueError`."""
-        salt, number = text.split()
-        if len(salt) != 2 * _SALT_BYTES:
-            raise ValueError(text)
-        return cls(bytes.fromhex(salt), int(number))
+def mark_fact(mark: Mark | None) -> tuple[str, ...]:
+    """The row by which the tables say how much of a log they have, or that there is no log."""
+    return rows.seal(MARK, f"{mark.salt.hex()} {mark.number}" if mark else "")
+
+
+def mark_in(facts: Iterable[tuple[object, ...]]) -> Mark | None:
+    """Raise `ValueError` if it is damaged or missing."""
+    (fact,) = (rows.unseal(each) for each in facts if each[0] == MARK)
+    if fact is None:
+        raise ValueError(MARK)
+    salt, _, number = fact[1].partition(" ")
+    return Mark(bytes.fromhex(salt), int(number)) if salt else None
 
 
 def paths(store: Path) -> tuple[Path, Path]:
@@ -59,9 +66,10 @@ class RedoLog:
 
     def append(self, payload: bytes) -> None:
         """Return only when it is on the disk."""
-        self._number = number = self._number + 1
-        head = _HEAD.pack(self._salt, crc32(payload, number), number, len(payload))
-        self.used = self._file.write(head + payload, self.used)
+        self._number += 1
+        place = _PLACE.pack(self._number, len(payload))
+        guard = _GUARD.pack(self._salt, crc32(payload, crc32(place)))
+        self.used = self._file.write(guard + place + payload, self.used)
 
     def switch(self) -> None:
         """Nothing in the other file may be needed any more."""
@@ -110,8 +118,8 @@ def sync(descriptor: int) -> None:
         os.fdatasync(descriptor)
 
 
-def read(store: Path, after: Mark) -> tuple[list[bytes], str | None]:
-    """Return the payloads of the sound records, in order, and what is wrong with the log.
+def read(store: Path, after: Mark) -> tuple[dict[int, bytes], str | None]:
+    """Return the sound records' payloads, in order of number, and what is wrong with the log.
 
     A record is written only once the one before is synced. So the last may have been torn by a
     power cut, unacknowledged, but if any other is missing then the disk has damaged it.
@@ -125,17 +133,17 @@ def read(store: Path, after: Mark) -> tuple[list[bytes], str | None]:
             flaw = f"{path.name} is missing, and may have held its latest commits"
     if lost := max(found, default=after.number) - after.number - len(found):
         flaw = flaw or f"its redo log has lost {lost} of its latest commits"
-    return [found[number] for number in sorted(found)], flaw
+    return dict(sorted(found.items())), flaw
 
 
 def _records(data: bytes, after: Mark) -> Iterator[tuple[int, bytes]]:
-    offset = 0
-    while 0 <= (offset := data.find(after.salt, offset)) <= len(data) - _HEAD.size:
-        _, checksum, number, length = _HEAD.unpack_from(data, offset)
-        start = offset + _HEAD.size
-        payload = data[start : start + length] if number > after.number else b""
-        if payload and crc32(payload, number) == checksum:
-            yield number, payload
-            offset = start + length
+    offset, head = 0, _GUARD.size + _PLACE.size
+    while 0 <= (offset := data.find(after.salt, offset)) <= len(data) - head:
+        _, checksum = _GUARD.unpack_from(data, offset)
+        number, length = _PLACE.unpack_from(data, offset + _GUARD.size)
+        end = offset + head + length
+        if number > after.number and crc32(data[offset + _GUARD.size : end]) == checksum:
+            yield number, data[offset + head : end]
+            offset = end
         else:
             offset += 1

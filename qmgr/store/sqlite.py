@@ -12,7 +12,7 @@ from typing import Any
 from peewee import Model, PeeweeException, SqliteDatabase
 
 from qmgr.mqi import limits
-from qmgr.store import salvage
+from qmgr.store import redo, salvage
 from qmgr.store.base import Change, Row, Store, StoreDamaged, StoreError, new_facts
 from qmgr.store.models import MODELS, ContentRow, Fact
 
@@ -29,7 +29,10 @@ _SYNCED = (*_WRITER, ("wal_autocheckpoint", 1))
 # This makes SQLite bear with a file that is cut short. The connection still cannot write.
 _COPIER = (("writable_schema", "on"),)
 _LONGEST_PATH = 500
+# The most rows and bytes in a statement. Before 3.32, SQLite takes only 999 values.
 _BULK = 512
+_BULK_BYTES = limits.MIB
+_WIDEST = max(len(model._meta.sorted_fields) for model in MODELS)
 # The free pages that are left for the next messages, and the most that one `shrink` gives back.
 _SPARE_PAGES = 1024
 _SHRINK_PAGES = 512
@@ -60,6 +63,8 @@ class SqliteStore(Store):
                 raise
             self._reader = _open(path, "ro", ()).connection()
         self._writer = self._database.connection()
+        roomy = self._writer.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) >= _WIDEST * _BULK
+        self._bulk = _BULK if roomy else _BULK // 4
 
     def __str__(self) -> str:
         return str(self._path)
@@ -74,7 +79,7 @@ class SqliteStore(Store):
             database.atomic(),
         ):
             database.create_tables(MODELS)
-            Fact.insert_many(new_facts().added).execute()
+            Fact.insert_many([*new_facts().added, redo.mark_fact(None)]).execute()
 
     def close(self) -> None:
         # The writer goes last, so that it is the one to fold the log into the file.
@@ -116,20 +121,23 @@ class SqliteStore(Store):
             self._writer.execute("BEGIN IMMEDIATE")
             for model, removed, added in changes:
                 # Removals go first, so that their pages can be used again at once.
-                self._run_in_bulk(_remove, model, removed)
-                self._run_in_bulk(_add, model, added)
+                for some in _portions(removed, self._bulk):
+                    self._run(_remove(model, len(some)), some)
+                for some in _portions(added, self._bulk, weighed=True):
+                    self._run(_add(model, len(some)), some)
 
-    def _run_in_bulk(
-        self, sql: Callable[[type[Model], int], str], model: type[Model], rows: Sequence[Row]
-    ) -> None:
-        """A thread must win the GIL back for each statement, so they are few, and of few sizes."""
-        done, count = 0, _BULK
-        while done < len(rows):
-            while count > len(rows) - done:
-                count //= 2
-            values = [*chain.from_iterable(rows[done : done + count])]
-            self._writer.execute(sql(model, count), values)
-            done += count
+    def _run(self, sql: str, rows: Sequence[Row]) -> None:
+        self._writer.execute(sql, [*chain.from_iterable(rows)])
+
+    def _abandon(self) -> None:
+        """Undo what was staged."""
+        with _explained(self._path):
+            self._writer.rollback()
+
+    def _latest_facts(self) -> list[Row]:
+        """Even inside a snapshot."""
+        with _explained(self._path):
+            return [*self._reader.execute(f"SELECT * FROM {Fact._meta.table_name}")]
 
     def commit(self) -> None:
         with _explained(self._path):
@@ -193,6 +201,20 @@ def _open(path: Path, mode: str, pragmas: tuple[tuple[str, object], ...]) -> Sql
         thread_safe=False,
         check_same_thread=False,
     )
+
+
+def _portions(rows: Sequence[Row], most: int, *, weighed: bool = False) -> Iterator[Sequence[Row]]:
+    """A thread must win the GIL back for each statement, so they are few, and of few sizes.
+
+    But it holds the GIL while their values are copied, and the statement then keeps the copies.
+    """
+    done = 0
+    while done < len(rows):
+        some = rows[done : done + min(most, 1 << (len(rows) - done).bit_length() - 1)]
+        while weighed and len(some) > 1 and sum([len(row[-1]) for row in some]) > _BULK_BYTES:
+            some = some[: len(some) // 2]
+        yield some
+        done += len(some)
 
 
 @cache

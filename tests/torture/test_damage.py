@@ -78,6 +78,7 @@ def readable(daemon):
                 if error.reason is not qmgr.Reason.OBJECT_DAMAGED:
                     raise
                 refusals += 1
+    qm.commit()
     return texts, refusals
 
 
@@ -91,7 +92,10 @@ def test_damage_to_bodies_costs_only_those_messages(daemon, damaged, damage, mos
 
     assert texts["Q"] == [each for each in TEXTS if each in texts["Q"]]
     assert 0 < refusals == len(TEXTS) - len(texts["Q"]) <= most_lost
-    assert daemon.log.count("AMQ8149S") == refusals
+    assert daemon.log.count("has been set aside") == refusals
+    daemon.crash_and_restart()
+    daemon.restart()
+    assert daemon.connect().open("Q").depth == refusals
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,59 @@
+"""The SQLite store and its redo log, as a backup reads them."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from peewee import Model
+
+from qmgr.store import redo
+from qmgr.store.backlog import Backlog, Unfolded
+from qmgr.store.base import Row, StoreError
+from qmgr.store.models import Fact
+from qmgr.store.redo import Mark
+from qmgr.store.sqlite import SqliteStore
+
+_READINGS = 5
+
+
+class LoggedReader(SqliteStore):
+    """It changes nothing, and may be used while the queue manager runs."""
+
+    def __init__(self, path: Path) -> None:
+        self._left = Unfolded(Backlog())
+        super().__init__(path, read_only=True)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        # A log that is being written can seem to have a gap. One that is damaged always has.
+        for attempts_left in reversed(range(_READINGS)):
+            with super().snapshot():
+                left = Unfolded.read(self._path, self.rows(Fact))
+                if self._is_overtaken(left.end) or (left.flaw and attempts_left):
+                    continue
+                self._left = left
+                try:
+                    yield
+                finally:
+                    self._left = Unfolded(Backlog())
+                return
+        raise StoreError(f"{self} is changing too fast to be read; try again")
+
+    def _is_overtaken(self, end: Mark | None) -> bool:
+        """If a fold has gone further than we found records, they may have been written over."""
+        if end is None:
+            return False
+        try:
+            mark = redo.mark_in(self._latest_facts())
+        except ValueError:
+            return True
+        return mark is None or mark.salt != end.salt or mark.number > end.number
+
+    def rows(self, model: type[Model]) -> Iterator[Row]:
+        return self._left.backlog.laid_over(model, super().rows(model))
+
+    def salvage(self, model: type[Model], report: Callable[[str], None]) -> Iterator[Row]:
+        flaw, self._left = self._left.flaw, self._left._replace(flaw=None)
+        if flaw:
+            report(f"{flaw}; what they put is left out, and what they got may be here again")
+        return self._left.backlog.laid_over(model, super().salvage(model, report))
