@@ -31,7 +31,10 @@ def rates(folder: Path, rounds: int) -> dict[str, dict[str, list[float]]]:
     """Messages a second in each round, by workload and then by server."""
     runmqserver = str(Path(sys.executable).with_name("runmqserver"))
     servers = {
-        "qmgr": ([runmqserver, "--dev", "--port"], "DEV.ADMIN.SVRCONN"),
+        "qmgr": (
+            [runmqserver, "--dev", "--web-port", str(*free_ports(["web"]).values()), "--port"],
+            "DEV.ADMIN.SVRCONN",
+        ),
         "Artemis": ([*java(), "Artemis"], "ready"),
     }
     found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))

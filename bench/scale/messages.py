@@ -53,7 +53,7 @@ def backlog(depth: int) -> Figures:
         with daemon.connect() as qm:
             qm.mqsc(_DEFINE)
             yield from _rates(daemon, qm, "empty queue")
-            _put(qm, depth)
+            yield "Puts a second, filling it", depth / timed(partial(_put, qm, depth))
             yield from _rates(daemon, qm, "full queue")
         yield "Peak memory, MB", daemon.peak_memory()
         yield "Disk, MB", daemon.disk()

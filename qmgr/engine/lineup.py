@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import chain
 from operator import attrgetter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from qmgr.engine.bales import Bale, is_settled
 from qmgr.engine.entries import GONE, NEVER, READY, Entry
@@ -14,6 +14,13 @@ from qmgr.mqi import limits
 
 _ID = attrgetter("id")
 _TOLERATED_DEAD = 32
+
+
+class Position(NamedTuple):
+    """A place in a queue's order of delivery. Unlike a MsgId it is never shared."""
+
+    rank: int
+    id: int
 
 
 class _Lane:
@@ -171,7 +178,7 @@ class Lineup:
         """The first ready entry of each rank."""
         return [entry for lane in self._ranked if (entry := lane.first())]
 
-    def next_ready(self, cursor: Entry | None = None) -> Entry | None:
+    def next_ready(self, cursor: Entry | Position | None = None) -> Entry | None:
         """The first ready entry, or the first that sorts after `cursor`."""
         for lane in self._ranked:
             if cursor is None or lane.rank < cursor.rank:

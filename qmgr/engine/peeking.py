@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from qmgr.engine import getting
 from qmgr.engine.core import Core
 from qmgr.engine.handles import ObjectHandle
+from qmgr.engine.lineup import Position
 from qmgr.engine.modes import get_mode
 from qmgr.mqi.message import ReceivedMessage
 from qmgr.mqi.options import GetOption
@@ -17,13 +16,6 @@ _PEEK = GetRequest(
     options=int(GetOption.BROWSE_MSG_UNDER_CURSOR | GetOption.PROPERTIES_IN_HANDLE),
     message_handle=True,
 )
-
-
-class Position(NamedTuple):
-    """A place in a queue's order of delivery. Unlike a MsgId it is never shared."""
-
-    rank: int
-    id: int
 
 
 class Glance(NamedTuple):
@@ -46,10 +38,7 @@ class Cursor:
     def following(self, position: Position | None) -> Iterator[Glance]:
         """Move to each message after a position, whether or not there is still one at it."""
         lineup = self.queue.lineup
-        entry = lineup.next_ready()
-        if entry and position:
-            # The lineup takes its bearings from an entry, so give it one that stands there.
-            entry = lineup.next_ready(replace(entry, rank=position.rank, id=position.id))
+        entry = lineup.next_ready(position)
         while entry:
             self._handle.cursor, content = entry, entry.content
             here = Position(entry.rank, entry.id)

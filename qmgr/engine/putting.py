@@ -321,6 +321,8 @@ def _complete(
         md.msg_id = core.ids.message()
     if mode.new_correl_id:
         md.correl_id = core.ids.message()
+    if md.format.endswith((" ", "\0")):
+        md.format = trim(md.format)
     if not md.ccsid:
         md.ccsid = core.ccsid
     if md.reply_to_qmgr:

@@ -15,6 +15,7 @@ from qmgr.mqi import limits
 from qmgr.store import redo, salvage
 from qmgr.store.base import Change, Row, Store, StoreDamaged, StoreError, new_facts
 from qmgr.store.models import MODELS, ContentRow, Fact
+from qmgr.store.reading import ReadAhead
 
 _PAGE_BYTES = 8192
 _NEW_FILE = (("page_size", _PAGE_BYTES), ("auto_vacuum", "incremental"), ("journal_mode", "wal"))
@@ -28,6 +29,14 @@ _WRITER = (
 _SYNCED = (*_WRITER, ("wal_autocheckpoint", 1))
 # This makes SQLite bear with a file that is cut short. The connection still cannot write.
 _COPIER = (("writable_schema", "on"),)
+_WINDOW = """
+SELECT * FROM content
+WHERE id IN (SELECT id FROM content WHERE id >= ? ORDER BY id LIMIT ?)
+AND typeof(header) = 'blob' AND typeof(body) = 'blob' AND length(header) + length(body) <= ?
+ORDER BY id
+"""
+_ADD_BLANK = "INSERT INTO content VALUES (?, ?, ?, zeroblob(?))"
+_SMALL_BYTES = 8 * limits.KIB
 _LONGEST_PATH = 500
 # The most rows and bytes in a statement. Before 3.32, SQLite takes only 999 values.
 _BULK = 512
@@ -63,6 +72,7 @@ class SqliteStore(Store):
                 raise
             self._reader = _open(path, "ro", ()).connection()
         self._writer = self._database.connection()
+        self._bodies = ReadAhead(self._fetch)
         roomy = self._writer.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) >= _WIDEST * _BULK
         self._bulk = _BULK if roomy else _BULK // 4
 
@@ -110,11 +120,20 @@ class SqliteStore(Store):
             return salvage.flaw(self._writer, model._meta.table_name)
 
     def _content(self, content_id: int) -> Row | None:
+        if row := self._bodies.get(content_id):
+            return row
         try:
             found = self._reader.execute(_read_content(), (content_id,)).fetchall()
         except sqlite3.Error as error:
             raise self._damaged(content_id, f"cannot be read: {error}") from None
         return found[0] if found else None
+
+    def _fetch(self, first: int, count: int, needed: int) -> list[Row]:
+        """Only small, sound rows. `_content` reads any other by itself, or says why it cannot."""
+        try:
+            return [*self._reader.execute(_WINDOW, (first, count, _SMALL_BYTES))]
+        except sqlite3.Error:
+            return []
 
     def stage(self, changes: Iterable[Change]) -> None:
         with _explained(self._path):
@@ -124,7 +143,16 @@ class SqliteStore(Store):
                 for some in _portions(removed, self._bulk):
                     self._run(_remove(model, len(some)), some)
                 for some in _portions(added, self._bulk, weighed=True):
-                    self._run(_add(model, len(some)), some)
+                    if model is ContentRow and len(some[0][-1]) > _BULK_BYTES:
+                        self._add_large(*some[0])
+                    else:
+                        self._run(_add(model, len(some)), some)
+
+    def _add_large(self, content_id: int, checksum: int, header: bytes, body: bytes) -> None:
+        """The body is not bound to the statement, which would copy it and keep the copy."""
+        self._writer.execute(_ADD_BLANK, (content_id, checksum, header, len(body)))
+        with self._writer.blobopen("content", "body", content_id) as blank:
+            blank.write(body)
 
     def _run(self, sql: str, rows: Sequence[Row]) -> None:
         self._writer.execute(sql, [*chain.from_iterable(rows)])

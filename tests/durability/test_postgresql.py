@@ -8,17 +8,19 @@ from contextlib import closing
 
 import pytest
 
+from qmgr import Message, Reason
+from qmgr.engine.entries import Content
+from qmgr.engine.parts import ALONE
 from qmgr.home.location import Location, manager_names
 from qmgr.home.status import State
 from qmgr.store.base import Change
 from qmgr.store.choice import create_store
 from qmgr.store.models import ContentRow, RecordRow
-from qmgr.store.postgresql.address import Address
-from qmgr.store.postgresql.reading import ReadAhead
 from qmgr.store.postgresql.session import Session
+from qmgr.store.rows import content_rows
 from tests.support.commands import run
 from tests.support.fleet import free_port
-from tests.support.waiting import until
+from tests.support.waiting import refused, until
 
 SCHEMAS = "SELECT nspname FROM pg_namespace WHERE nspname ~ '^qmgr_' ORDER BY 1"
 
@@ -149,14 +151,15 @@ def test_commits_are_synchronous_whatever_the_url_says_and_a_new_store_is_whole_
 
 
 def test_bodies_that_are_read_in_order_are_fetched_ahead(database, tmp_path, monkeypatch):
-    rows = [(number, 0, b"", b"%d" % number) for number in range(1, 6000, 2)]
+    messages = {number: Message(b"%d" % number) for number in range(1, 6000, 2)}
+    contents = (Content(n, each, 0, True, 0, 0, 0, None, ALONE) for n, each in messages.items())
     with closing(create_store(Location("QM1", tmp_path), database.url)) as store:
-        store.stage([Change(ContentRow, added=rows)])
+        store.stage([Change(ContentRow, added=content_rows(contents))])
         store.commit()
-    with closing(Session(Address(database.url, "QM1"), 10)) as session:
-        asked, ask = [], session.ask
-        monkeypatch.setattr(session, "ask", lambda *query: asked.append(query) or ask(*query))
-        with closing(ReadAhead(session)) as bodies:
-            assert [bodies.get(row[0]) for row in rows] == rows
-            assert len(asked) < 20
-            assert bodies.get(2) is None
+        asked, ask = [], Session.ask
+        monkeypatch.setattr(Session, "ask", lambda *query: asked.append(query) or ask(*query))
+
+        assert {number: store.read_message(number) for number in messages} == messages
+        assert len(asked) < 20
+        with refused(Reason.OBJECT_DAMAGED, "is missing"):
+            store.read_message(2)

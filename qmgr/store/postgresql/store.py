@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from itertools import chain
 from typing import Any
@@ -13,10 +14,16 @@ from qmgr.store.base import Change, Row, Store, StoreError, StoreExists, new_fac
 from qmgr.store.postgresql import dialect
 from qmgr.store.postgresql.address import Address
 from qmgr.store.postgresql.lease import TABLES, Lease, fence
-from qmgr.store.postgresql.reading import ReadAhead
 from qmgr.store.postgresql.session import Session, Statement
+from qmgr.store.reading import WINDOW_BYTES, ReadAhead
 
 _BEGIN, _COMMIT = Statement("BEGIN"), Statement("COMMIT")
+_WINDOW = """
+SELECT id, checksum, header, body FROM (
+    SELECT *, sum(octet_length(header) + octet_length(body)) OVER (ORDER BY id) AS total
+    FROM (SELECT * FROM content WHERE id >= $1 ORDER BY id LIMIT $2) AS next
+) AS counted WHERE total <= $3 OR id = $4 ORDER BY id
+"""
 
 
 class PostgresqlStore(Store):
@@ -41,7 +48,9 @@ class PostgresqlStore(Store):
             self._reader = stack.enter_context(
                 closing(Session(address, address.lease_seconds, name))
             )
-            self._bodies = stack.enter_context(closing(ReadAhead(self._reader)))
+            thread = stack.enter_context(ThreadPoolExecutor(1, "read-ahead"))
+            stack.callback(self._reader.interrupt)
+            self._bodies = ReadAhead(self._fetch, thread)
             self._sessions = stack.pop_all()
         self.watch(self._give_up)
 
@@ -89,6 +98,9 @@ class PostgresqlStore(Store):
     def _content(self, content_id: int) -> Row | None:
         with self._vital():
             return self._bodies.get(content_id)
+
+    def _fetch(self, first: int, count: int, needed: int) -> list[Row]:
+        return self._reader.ask(_WINDOW, first, count, WINDOW_BYTES, needed)
 
     def stage(self, changes: Iterable[Change]) -> None:
         self._staged = changes

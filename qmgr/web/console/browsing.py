@@ -7,7 +7,8 @@ from typing import Annotated, TypeAlias
 from aiohttp import hdrs, web
 from msgspec import Meta, Struct
 
-from qmgr.engine.peeking import Cursor, Glance, Position
+from qmgr.engine.lineup import Position
+from qmgr.engine.peeking import Cursor, Glance
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import ReceivedMessage

@@ -1,19 +1,19 @@
-"""Fetches bodies ahead of the gets that will want them, since the engine cannot wait for one."""
+"""Fetches bodies ahead of the gets that will want them, since a query costs more than a row."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import OrderedDict
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from typing import TypeAlias
 
 from qmgr.mqi import limits
 from qmgr.store.base import Row
-from qmgr.store.postgresql.session import Session
 
-_WINDOW = """
-SELECT id, checksum, header, body FROM (
-    SELECT *, sum(octet_length(header) + octet_length(body)) OVER (ORDER BY id) AS total
-    FROM (SELECT * FROM content WHERE id >= $1 ORDER BY id LIMIT $2) AS next
-) AS counted WHERE total <= $3 OR id = $4 ORDER BY id
-"""
+# From an id, so many rows of content, in order. The last argument is the id of one that is
+# needed now, which is worth fetching however large it is.
+Fetch: TypeAlias = Callable[[int, int, int], list[Row]]
+
+WINDOW_BYTES = limits.READ_AHEAD_BYTES // 4
 _FEWEST_ROWS, _MOST_ROWS = 2, 512
-_WINDOW_BYTES = limits.READ_AHEAD_BYTES // 4
 _ROW_BYTES = 256
 
 
@@ -21,21 +21,17 @@ class ReadAhead:
     """Content never changes, and queues are mostly read in the order in which it was stored.
 
     So a miss also fetches the rows that follow: more each time that pays, and fewer when it does
-    not. Once gets are using those, a thread fetches the next. Only a miss waits for the network.
+    not. Once gets are using those, the next are fetched: by the `thread`, if there is one.
     """
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._thread = ThreadPoolExecutor(1, "read-ahead")
-        self._kept: dict[int, Row] = {}
+    def __init__(self, fetch: Fetch, thread: Executor | None = None) -> None:
+        self._fetch = fetch
+        self._thread = thread
+        self._kept: OrderedDict[int, Row] = OrderedDict()
         self._kept_bytes = 0
         self._rows = _FEWEST_ROWS
         self._newest = range(0)
         self._coming: Future[list[Row]] | None = None
-
-    def close(self) -> None:
-        self._session.interrupt()
-        self._thread.shutdown()
 
     def get(self, content_id: int) -> Row | None:
         if self._coming and (self._coming.done() or content_id not in self._kept):
@@ -45,27 +41,27 @@ class ReadAhead:
         if row is None:
             if self._newest:
                 self._rows = max(self._rows // 2, _FEWEST_ROWS)
-            found = self._fetch(content_id, content_id)
+            found = self._fetch(content_id, self._rows, content_id)
             self._keep(found)
             self._newest = self._newest[1:]
             return found[0] if found and found[0][0] == content_id else None
         if content_id in self._newest and not self._coming:
             self._rows = min(self._rows * 2, _MOST_ROWS)
-            self._coming = self._thread.submit(self._fetch, self._newest.stop, 0)
-            self._newest = range(0)
+            following, self._newest = self._newest.stop, range(0)
+            if self._thread:
+                self._coming = self._thread.submit(self._fetch, following, self._rows, 0)
+            else:
+                self._keep(self._fetch(following, self._rows, 0))
         return row
-
-    def _fetch(self, first: int, needed: int) -> list[Row]:
-        return self._session.ask(_WINDOW, first, self._rows, _WINDOW_BYTES, needed)
 
     def _keep(self, rows: list[Row]) -> None:
         self._newest = range(rows[0][0], rows[-1][0] + 1) if rows else range(0)
         for row in rows:
-            if row[0] not in self._kept and _size(row) <= 2 * _WINDOW_BYTES:
+            if row[0] not in self._kept and (size := _size(row)) <= 2 * WINDOW_BYTES:
                 self._kept[row[0]] = row
-                self._kept_bytes += _size(row)
+                self._kept_bytes += size
         while self._kept_bytes > limits.READ_AHEAD_BYTES:
-            self._kept_bytes -= _size(self._kept.pop(next(iter(self._kept))))
+            self._kept_bytes -= _size(self._kept.popitem(last=False)[1])
 
 
 def _size(row: Row) -> int:
