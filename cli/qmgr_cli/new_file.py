@@ -1,15 +1,14 @@
 """Writes a private file that is either complete or absent, and that replaces no other."""
 
 import errno
-import fcntl
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkstemp
 
-from qmgr.home.location import sync_folder
+from qmgr.home.location import sync_file, sync_folder
 from qmgr.mqi import limits
 
 # One long sync at the end would hold up those of a queue manager on the same disk.
@@ -46,15 +45,6 @@ def new_file(path: Path) -> Iterator[Callable[[bytes], None]]:
     finally:
         Path(draft).unlink(missing_ok=True)
     sync_folder(path.parent)
-
-
-def sync_file(descriptor: int) -> None:
-    # On macOS, fsync leaves the data in the drive's cache. Not every file system offers more.
-    if full := getattr(fcntl, "F_FULLFSYNC", None):
-        with suppress(OSError):
-            fcntl.fcntl(descriptor, full)
-            return
-    os.fsync(descriptor)
 
 
 @contextmanager

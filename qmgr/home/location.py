@@ -13,7 +13,10 @@ qmgrs/NAME/mqi.sock       where programs connect
 qmgrs/NAME/errors/        its error log
 """
 
+import errno
+import fcntl
 import os
+import sys
 from pathlib import Path
 
 from qmgr.mqi.errors import MQError
@@ -110,6 +113,20 @@ def write_whole(path: Path, text: str, *, sync: bool = True, mode: int = 0o666) 
     draft.replace(path)
     if sync:
         sync_folder(path.parent)
+
+
+def sync_file(descriptor: int) -> None:
+    """Return only when what has been written is on the disk."""
+    if sys.platform != "darwin":
+        os.fdatasync(descriptor)
+        return
+    # On macOS, fsync leaves the data in the drive's cache. Not every file system offers more.
+    try:
+        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+    except OSError as error:
+        if error.errno not in (errno.ENOTSUP, errno.EINVAL, errno.ENOTTY):
+            raise
+        os.fsync(descriptor)
 
 
 def sync_folder(folder: Path) -> None:

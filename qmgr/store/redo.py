@@ -4,16 +4,14 @@ A record is a salt, a CRC-32, its number, its length and its payload. The salt i
 for each run, so neither an old record nor the body of a message can pass for one of this run's.
 """
 
-import fcntl
 import os
 import struct
-import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from qmgr.home.location import sync_folder
+from qmgr.home.location import sync_file, sync_folder
 from qmgr.mqi import limits
 from qmgr.store import rows
 
@@ -98,7 +96,7 @@ class _File:
             data, self._size = data + bytes(_GROWTH), end + _GROWTH
         while (written := os.pwrite(self._descriptor, data, offset)) < len(data):
             data, offset = data[written:], offset + written
-        sync(self._descriptor)
+        sync_file(self._descriptor)
         return end
 
     def empty(self) -> None:
@@ -108,14 +106,6 @@ class _File:
 
     def close(self) -> None:
         os.close(self._descriptor)
-
-
-def sync(descriptor: int) -> None:
-    if sys.platform == "darwin":
-        # No other call empties the drive's cache.
-        fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
-    else:
-        os.fdatasync(descriptor)
 
 
 def read(store: Path, after: Mark) -> tuple[dict[int, bytes], str | None]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from peewee import Model, PeeweeException, SqliteDatabase
 
+from qmgr.home.location import sync_file
 from qmgr.mqi import limits
 from qmgr.store import redo, salvage
 from qmgr.store.base import Change, Row, Store, StoreDamaged, StoreError, new_facts
@@ -214,7 +215,7 @@ def _secure_log(path: Path) -> None:
             log.seek(-len(piece), os.SEEK_CUR)
             log.write(piece)
         log.flush()
-        os.fsync(log.fileno())
+        sync_file(log.fileno())
 
 
 def _open(path: Path, mode: str, pragmas: tuple[tuple[str, object], ...]) -> SqliteDatabase:

@@ -249,6 +249,15 @@ def test_a_migration_follows_an_alias_of_a_queue_and_warns_of_an_alias_of_a_topi
         assert drain(qm.open("OUT")) == ["x"]
 
 
+def test_publications_with_many_properties_are_migrated_in_parcels_that_fit_a_frame(fleet):
+    properties = {f"a_long_name_{number}": number for number in range(9000)}
+    with fleet["OLD"].connect() as qm:
+        for topic in "abcdefg":
+            qm.publish(topic, "x", retain=True, properties=properties)
+
+    assert "7 retained publications" in "".join(lines("migmqbrk", "-m", "OLD", "-t", "NEW"))
+
+
 def test_a_retained_publication_that_may_not_travel_still_may_not_after_a_migration(fleet):
     with fleet["OLD"].connect() as qm:
         qm.publish("a", "private", retain=True, options=PutOption.SCOPE_QMGR)

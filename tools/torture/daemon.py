@@ -2,13 +2,13 @@
 
 import sys
 from enum import StrEnum
+from unittest.mock import patch
 
 from qmgr.channels.receiver import Receiver
 from qmgr.channels.sender import Sender
 from qmgr.daemon import lifecycle
 from qmgr.home.location import Location
 from qmgr.mqi import limits
-from qmgr.store import redo
 
 
 class Safeguard(StrEnum):
@@ -37,7 +37,7 @@ def main(name: str, without: str = "") -> int:
     limits.REDO_BYTES = 128 * limits.KIB
     limits.REDO_BATCH_BYTES = 48 * limits.KIB
     if without == Safeguard.SYNC:
-        redo.sync = lambda descriptor: None
+        patch("qmgr.store.redo.sync_file").start()
     elif without == Safeguard.DUPLICATE_CHECK:
         _remove_duplicate_check()
     try:

@@ -12,10 +12,9 @@ from typing import Self
 
 from mqsc.decoding import read_lines
 from mqsc.layout import printable
-from qmgr.home.location import sync_folder
+from qmgr.home.location import sync_file, sync_folder
 from qmgr_cli.message_dump import reading
 from qmgr_cli.message_dump.stopping import Stop
-from qmgr_cli.new_file import sync_file
 
 _PRIVATE = 0o600
 
