@@ -5,6 +5,7 @@ the demo ends, it leaves nothing behind.
 """
 
 import argparse
+import random
 import signal
 import socket
 import subprocess
@@ -12,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeAlias
 
@@ -30,6 +31,8 @@ FIXTURES = {
 
 _BIN = Path(sys.executable).parent
 _LOOPBACK = "127.0.0.1"
+# The tests choose their own below these.
+_PORTS = range(30_000, 32_768)
 _PATIENCE_SECONDS = 30
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -73,12 +76,14 @@ def output_of(process: Process) -> str:
 
 
 def free_ports(names: Iterable[str]) -> dict[str, int]:
-    """Each port is held until all are chosen, so that they differ."""
-    with ExitStack() as held:
-        return {
-            name: held.enter_context(socket.create_server((_LOOPBACK, 0))).getsockname()[1]
-            for name in names
-        }
+    """They lie below those that the system gives to callers, any of which could take one first."""
+    return dict(zip(names, filter(_is_free, random.sample(_PORTS, len(_PORTS))), strict=False))
+
+
+def _is_free(port: int) -> bool:
+    with suppress(OSError), socket.create_server((_LOOPBACK, port)):
+        return True
+    return False
 
 
 def connect_when_ready(name: str, server: Process, log: Path) -> qmgr.Connection:

@@ -110,8 +110,8 @@ def test_a_full_disk_leaves_each_message_in_one_place(qm):
 def test_gets_are_not_committed_if_the_sync_fails(qm):
     sent = fill(qm.open("A"), 250)
 
-    # The first sync is of the folder, and the second of the first batch.
-    stopped = traced(["-IA", "-fdump"], "-e", "inject=fsync:error=EIO:when=3")
+    # The first is that of the first batch.
+    stopped = traced(["-IA", "-fdump"], "-e", "inject=fdatasync:error=EIO:when=2")
 
     assert "Cannot write dump: Input/output error" in stopped.stderr
     dmpmqmsg("-oB", "-fdump")
@@ -121,7 +121,7 @@ def test_gets_are_not_committed_if_the_sync_fails(qm):
 def test_a_kill_before_the_sync_loses_nothing_and_the_file_says_how_to_load_it(qm):
     sent = fill(qm.open("A"), 250)
 
-    traced(["-IA", "-fdump"], "-e", "inject=fsync:signal=KILL:when=3")
+    traced(["-IA", "-fdump"], "-e", "inject=fdatasync:signal=KILL:when=2")
 
     until(lambda: texts(qm.open("A")) == sent[200:])
     refusal = dmpmqmsg("-oB", "-fdump", code=71).stderr

@@ -254,6 +254,7 @@ def test_publications_with_many_properties_are_migrated_in_parcels_that_fit_a_fr
     with fleet["OLD"].connect() as qm:
         for topic in "abcdefg":
             qm.publish(topic, "x", retain=True, properties=properties)
+    fleet.mqsc("NEW", "PING QMGR")
 
     assert "7 retained publications" in "".join(lines("migmqbrk", "-m", "OLD", "-t", "NEW"))
 
