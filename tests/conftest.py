@@ -38,6 +38,8 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """Or every full collection of garbage would walk over all the tests."""
     gc.freeze()
+    # At the usual threshold, collections are nearly a tenth of the suite's work.
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -19,7 +19,7 @@ from qmgr_cli import dmpmqcfg
 from tests.admin.answers import shown
 from tests.commands.shell import succeed
 from tests.support.commands import BIN, execute, run
-from tests.support.needs import CORPUS, examples, need
+from tests.support.needs import CORPUS, cases, examples, need
 from tests.support.waiting import until
 
 # Names, dates, ids and managed queues.
@@ -65,7 +65,7 @@ def isolated(home):
         run("endmqm", "-p", name)
 
 
-@pytest.mark.parametrize("name", ["QM4", "QM5", "QM6", "QM7"])
+@pytest.mark.parametrize("name", cases(["QM4", "QM7"], ["QM5", "QM6"]))
 def test_a_dump_by_ibm_mq_replays_and_ours_of_it_makes_the_same_again(isolated, name):
     need(CORPUS.is_dir(), "the MQSC corpus")
     theirs = (CORPUS / "borland6+gen-mq-cluster-topology-diagram" / f"{name}.txt").read_bytes()
