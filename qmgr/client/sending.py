@@ -11,14 +11,14 @@ from qmgr.client.session import Interrupted
 from qmgr.mqi import limits
 from qmgr.mqi.errors import MQError
 from qmgr.mqi.message import Message, Receipt
-from qmgr.mqi.options import OpenOption, PutOption
+from qmgr.mqi.options import PASS_CONTEXT_OPTIONS, OpenOption, PutOption
 from qmgr.mqi.reasons import Reason
 from qmgr.mqi.requests import DEFAULT_PUB_LEVEL
 from qmgr.wire import frames
 
 _OUTPUT = OpenOption.OUTPUT.value
 # A put and an open use the same bits for these.
-_PASSES_CONTEXT = int(OpenOption.PASS_IDENTITY_CONTEXT | OpenOption.PASS_ALL_CONTEXT)
+_PASSES_CONTEXT = PASS_CONTEXT_OPTIONS.value
 _GIVES_CONTEXT = _PASSES_CONTEXT | int(OpenOption.SET_IDENTITY_CONTEXT | OpenOption.SET_ALL_CONTEXT)
 
 

@@ -219,7 +219,7 @@ class CommitGate:
                     self.waiting[outlet] = None
 
     def _told(self, loss: Exception | None) -> None:
-        # The loop may have closed. The store then says so as it is closed itself.
+        # A loop that has closed has nothing more to hear.
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(self._reassess, loss)
 

@@ -126,12 +126,10 @@ class Journal:
         self._write().records[kind, name] = text
 
     def add_entry(self, entry: Entry) -> None:
-        batch, content = self.pending, entry.content
+        batch, content = self._write(), entry.content
         batch.entries[entry.id] = entry
         batch.size += _ROW_BYTES
-        self.dirty, self._dependency = True, batch.number
-        if content.batch != batch.number:
-            content.batch = batch.number
+        content.batch = batch.number
         if not content.journalled:
             content.journalled = True
             batch.contents[content.id] = content

@@ -265,7 +265,7 @@ class LocalQueue:
                 entry = self.index(_CORREL_ID).next_ready(correl_id, cursor)
             else:
                 entry = self.lineup.next_ready(cursor)
-            if entry is None or entry.content.expires_at == NEVER or not self.has_expired(entry):
+            if entry is None or not self.has_expired(entry):
                 return entry
             self.expire(entry)
             discarded += 1

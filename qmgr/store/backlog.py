@@ -10,11 +10,9 @@ from peewee import Model
 
 from qmgr.store import redo
 from qmgr.store.base import Change, Row, StoreError
-from qmgr.store.models import MODELS, ContentRow
+from qmgr.store.models import MODELS, TABLES, ContentRow
 from qmgr.store.redo import Mark
 
-_NAMES = {model: model._meta.table_name for model in MODELS}
-_MODELS = {name: model for model, name in _NAMES.items()}
 # Each takes the key from a row, or from the row of keys by which a `Change` removes one.
 _KEYS = {model: itemgetter(*range(len(model._meta.get_primary_keys()))) for model in MODELS}
 _encode = msgpack.Encoder().encode
@@ -23,11 +21,11 @@ _decode = msgpack.Decoder(list[tuple[str, list[Row], list[Row]]]).decode
 
 def pack(changes: Iterable[Change]) -> bytes:
     """The payload of a record in the redo log."""
-    return _encode([(_NAMES[model], removed, added) for model, removed, added in changes])
+    return _encode([(model._meta.table_name, removed, added) for model, removed, added in changes])
 
 
 def _unpack(payload: bytes) -> list[Change]:
-    return [Change(_MODELS[name], removed, added) for name, removed, added in _decode(payload)]
+    return [Change(TABLES[name], removed, added) for name, removed, added in _decode(payload)]
 
 
 class Backlog:

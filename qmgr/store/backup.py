@@ -20,10 +20,10 @@ from qmgr.objects.queues import QLOCAL
 from qmgr.store import backup_file, rows
 from qmgr.store.backup_file import BackupError, Label, Rows
 from qmgr.store.base import Change, Row, Store
-from qmgr.store.models import FORMAT_VERSION, MODELS, ContentRow, DefinitionRow, EntryRow, Fact
+from qmgr.store.models import FORMAT_VERSION, TABLES, ContentRow, DefinitionRow, EntryRow, Fact
 
 # The facts are each store's own.
-_TABLES = {model._meta.table_name: model for model in MODELS if model is not Fact}
+_TABLES = {name: model for name, model in TABLES.items() if model is not Fact}
 _TYPES = {"BIGINT": int, "TEXT": str, "BLOB": bytes}
 _BLOCK_BYTES = limits.MIB
 _ROW_BYTES = 128

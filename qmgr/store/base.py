@@ -95,7 +95,7 @@ class Store(ABC):
         return True
 
     def can_shrink(self) -> bool:
-        """Whether it keeps much more disk than it uses."""
+        """Whether it keeps much more disk than it uses, or has commits that await a fold."""
         return False
 
     def shrink(self) -> bool:

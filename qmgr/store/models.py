@@ -67,3 +67,4 @@ class EntryRow(Model):
 
 
 MODELS: tuple[type[Model], ...] = (Fact, DefinitionRow, RecordRow, ContentRow, EntryRow)
+TABLES = {model._meta.table_name: model for model in MODELS}

@@ -114,7 +114,7 @@ class SqliteStore(Store):
                 report(f"{flaw}; whatever cannot be reached is left out")
                 yield from salvage.rows(self._writer, model._meta.table_name)
             else:
-                yield from self.rows(model)
+                yield from super().rows(model)
 
     def _flaw(self, model: type[Model]) -> str | None:
         with _explained(self._path):

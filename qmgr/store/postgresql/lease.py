@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from qmgr.store.base import DatabaseError, StoreError
 from qmgr.store.postgresql.session import Session, Statement
@@ -125,6 +124,4 @@ class Lease:
 
     def _tell(self) -> None:
         for changed in self._watchers:
-            # An event loop that has closed has nothing more to hear.
-            with suppress(RuntimeError):
-                changed(self.loss)
+            changed(self.loss)
